@@ -1,0 +1,1 @@
+"""Bytes to facts. Nothing here makes a request."""

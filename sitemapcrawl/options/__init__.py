@@ -1,0 +1,1 @@
+"""The options: one model for `-a`, the TOML file, the command line and the docs."""

@@ -1,0 +1,1 @@
+"""Decisions, as functions over values. Time is an argument."""

@@ -1,0 +1,1 @@
+"""The sitemap format: writing, reading and validating it."""

@@ -1,0 +1,1 @@
+"""The crash-safe state of a site: one interface, two engines."""
