@@ -1,0 +1,65 @@
+"""A finished run, in numbers."""
+
+import sqlite3
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from sitemapcrawl.options.model import Options
+from sitemapcrawl.records.outcome import Publication
+from sitemapcrawl.records.site import Site
+from sitemapcrawl.records.summary import Summary
+from sitemapcrawl.report.broken import count_broken, worst_broken
+
+if TYPE_CHECKING:
+    from sitemapcrawl.store.base import Run
+
+BROKEN_EXAMPLES = 3
+
+
+def summarize(
+    ledger: sqlite3.Connection, publication: Publication, options: Options, site: Site, run: "Run", now: float
+) -> Summary:
+    listed, kept = ledger.execute("SELECT count(*), total(failed) FROM urls WHERE reason IS NULL").fetchone()
+    left_out = _tally(ledger, "reason", "urls WHERE reason IS NOT NULL")
+    removed = _tally(ledger, "coalesce(reason, 'unlinked')", "changes WHERE change = 'removed'")
+    added, changed = ledger.execute(
+        "SELECT total(change = 'added'), total(change = 'changed') FROM changes"
+    ).fetchone()
+    notices = [text for (text,) in ledger.execute("SELECT text FROM notices")] + publication.notices
+    return Summary(
+        published=not publication.refusal,
+        error=publication.refusal,
+        site=site.root,
+        run=run.id,
+        run_name=run.name,
+        started=timestamp(run.started),
+        finished=timestamp(now),
+        seconds=round(max(now - run.started, 0), 1),
+        met=listed + sum(left_out.values()),
+        listed=listed,
+        left_out=left_out,
+        kept_after_error=int(kept),
+        broken_links=count_broken(ledger),
+        broken_examples=worst_broken(ledger, BROKEN_EXAMPLES, BROKEN_EXAMPLES),
+        problems=_tally(ledger, "kind", "problems"),
+        first=publication.first,
+        added=int(added),
+        changed=int(changed),
+        removed=sum(removed.values()),
+        removed_by_reason=removed,
+        notices=list(dict.fromkeys(notices)),
+        output=publication.output,
+        files=publication.files,
+        rewritten=publication.rewritten,
+        sitemap_url=publication.index_url,
+        report=options.report,
+    )
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _tally(ledger: sqlite3.Connection, value: str, rows: str) -> dict[str, int]:
+    """How often each value comes, the commonest first."""
+    return dict(ledger.execute(f"SELECT {value}, count(*) FROM {rows} GROUP BY 1 ORDER BY 2 DESC, 1"))
