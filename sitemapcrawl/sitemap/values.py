@@ -1,0 +1,132 @@
+"""Checks of single values. Each returns what is wrong, as the end of a sentence, or an empty string."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from ada_url import URL
+
+from sitemapcrawl.sitemap.reader import XML_SPACE
+
+Check = Callable[[str], str]
+
+MAX_URL_LENGTH = 2047
+CLOCK_SLACK = 600  # seconds by which the writer's clock may differ from ours
+_EARLIEST_ZONE = 14 * 3600  # a day begins this much sooner there than in UTC
+
+_CHARACTER = r"A-Za-z0-9\-._~!$&'()*+,;=:@"
+_REST = rf"(?:[{_CHARACTER}/?]++|%[0-9A-Fa-f]{{2}})*+"
+_ABSOLUTE = re.compile(r"https?://[^/?#]", re.IGNORECASE)
+_ESCAPED = re.compile(rf"[A-Za-z]+://[{_CHARACTER}%\[\]]++{_REST}(?:#{_REST})?")
+_DATE = re.compile(
+    r"\d{4}-\d\d-\d\d(?P<time>T\d\d:\d\d:\d\d(?:\.\d+)?(?P<zone>Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))?)?",
+    re.ASCII,
+)
+_DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)", re.ASCII)
+_INTEGER = re.compile(r"\+?\d+", re.ASCII)
+
+
+def url_problem(text: str) -> str:
+    url = text.strip(XML_SPACE)
+    if not _ABSOLUTE.match(url):
+        return "is not an absolute http or https URL"
+    if not _ESCAPED.fullmatch(url):
+        return "has characters that must be percent-encoded"
+    return "" if URL.can_parse(url) else "has an invalid host or port"
+
+
+def loc_problem(text: str) -> str:
+    if len(text.strip(XML_SPACE)) > MAX_URL_LENGTH:
+        return f"is too long, at more than {MAX_URL_LENGTH:,} characters"
+    return url_problem(text)
+
+
+def date_problem(text: str) -> str:
+    match = _DATE.fullmatch(text.strip(XML_SPACE))
+    if not match:
+        return "is not a date such as 2024-05-31 or 2024-05-31T18:30:00+02:00"
+    if match["time"] and not match["zone"]:
+        return "has a time without a time zone"
+    try:
+        datetime.fromisoformat(match[0])
+    except ValueError:
+        return "is a date or time that does not exist"
+    return ""
+
+
+def instants(text: str) -> tuple[float, float]:
+    """The first and the last moment that a valid date may mean. A day with no zone may be anyone's day."""
+    moment = datetime.fromisoformat(text.strip(XML_SPACE))
+    if moment.tzinfo:
+        return (exact := moment.timestamp()), exact
+    midnight = moment.replace(tzinfo=UTC).timestamp()
+    return midnight - _EARLIEST_ZONE, midnight + 24 * 3600
+
+
+def past_date(now: float) -> Check:
+    def check(text: str) -> str:
+        return date_problem(text) or ("is in the future" if instants(text)[0] > now + CLOCK_SLACK else "")
+
+    return check
+
+
+def one_of(*choices: str) -> Check:
+    return matching("|".join(map(re.escape, choices)), f"one of {', '.join(choices)}")
+
+
+def matching(pattern: str, expected: str) -> Check:
+    matches = re.compile(pattern).fullmatch
+    return lambda text: "" if matches(text) else f"is not {expected}"
+
+
+def number(least: float, most: float, *, whole: bool = False) -> Check:
+    form, kind = (_INTEGER, "whole number") if whole else (_DECIMAL, "number")
+    bounds = f"from {least:,} to {most:,}" if most < float("inf") else f"of {least:,} or more"
+
+    def check(text: str) -> str:
+        valid = form.fullmatch(text.strip(XML_SPACE)) and least <= float(text) <= most
+        return "" if valid else f"is not a {kind} {bounds}"
+
+    return check
+
+
+def words(most: float = float("inf")) -> Check:
+    """Text that is not empty, and not too long."""
+
+    def check(text: str) -> str:
+        if not text.strip(XML_SPACE):
+            return "is empty"
+        return f"has more than {most:,} characters" if len(text) > most else ""
+
+    return check
+
+
+def anything(text: str) -> str:
+    return ""
+
+
+priority_problem = number(0, 1)
+CHANGEFREQS = ("always", "hourly", "daily", "weekly", "monthly", "yearly", "never")
+
+
+class Place:
+    """The host and folder that a file's entries must keep to."""
+
+    def __init__(self, url: str, *, whole_host: bool = False) -> None:
+        parsed = URL(url)
+        self.origin = parsed.origin
+        self.folder = self.origin + ("/" if whole_host else parsed.pathname.rpartition("/")[0] + "/")
+
+    def problem(self, url: str) -> str:
+        """For a valid URL."""
+        if url.startswith(self.folder) and not DOT_SEGMENT.search(url):
+            return ""
+        parsed = URL(url)
+        if parsed.origin != self.origin:
+            return f"has another scheme, host or port than {self.origin}"
+        if not (parsed.origin + parsed.pathname).startswith(self.folder):
+            return f"is outside the sitemap's folder, {self.folder}"
+        return ""
+
+
+DOT_SEGMENT = re.compile(r"/(?:\.|%2[Ee]){2}(?![\w.])")
