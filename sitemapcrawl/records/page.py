@@ -68,3 +68,4 @@ class Page(Struct, array_like=True, omit_defaults=True, gc=False):
     content_at: float = 0.0  # when the site last served or confirmed `content`
     links: bytes = b""  # keys of the site's URLs that it links to, as little-endian int64
     sketch: bytes = b""  # what trap detection keeps of its text
+    failed: bool = False  # the request ended in a passing error, whether or not the entry is kept
