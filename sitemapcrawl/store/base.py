@@ -12,6 +12,7 @@ from msgspec import Struct
 from sitemapcrawl.records.page import Page, Task
 
 FORMAT_VERSION = 1
+SCAN_BATCH = 1000
 
 
 class Unavailable(Exception):
@@ -48,7 +49,7 @@ class Worker(Struct):
 class Counts(Struct, frozen=True):
     waiting: int = 0  # ready, delayed and parked tasks
     claimed: int = 0
-    done: int = 0  # pages committed in this run
+    done: int = 0  # commits with a page in this run
 
 
 class State(Struct, frozen=True):
@@ -62,7 +63,7 @@ class State(Struct, frozen=True):
 class Claim(Struct, gc=False):
     id: str
     task: Task
-    lost: int = 0  # times that a worker died holding it
+    lost: int = 0  # times that a worker died holding it; a retry starts again at 0
     previous: Page | None = None  # the stored page with the task's key, of any run
 
 
@@ -96,7 +97,8 @@ class Offer(Struct):
     worker: Worker
     # Counts up from 0, which registers the worker. Anything but the last one plus 1 raises Evicted.
     sequence: int
-    lease: float  # a worker unheard for so long is evicted: its claims, slots and lead come back
+    # A worker unheard for so long is evicted by another's exchange: its claims, slots and lead come back.
+    lease: float
     commits: Sequence[Commit] = ()
     claims: int = 0  # the most to hand out; reclaimed and due tasks first, then the oldest
     # Slots are shares of the site's concurrency. The worker is granted
@@ -105,7 +107,7 @@ class Offer(Struct):
     busy: int = 0
     limit: int = 0
     # (seen, new) for the shared adaptive limit, which starts at 0 for unset. With new below seen, it
-    # becomes min(current, new). Otherwise it becomes new only if it still equals seen.
+    # becomes min(current, new), or new if unset. Otherwise it becomes new only if it still equals seen.
     window: tuple[int, int] | None = None
     pause: float = 0.0  # Retry-After: no worker starts a request for so long from now
     # The turn is the right to start one request where there is a delay. With `spacing` above 0, the
@@ -130,6 +132,11 @@ class Grant(Struct):
     ended: bool  # the run has ended or been replaced; nothing was applied
     counts: Counts
     workers: list[Worker]  # the live ones, ordered by id
+    sealed: bool = False  # the lead had been granted before this offer, so its admissions were dropped
+
+
+def ended_grant(now: float) -> Grant:
+    return Grant(now, [], 0, 0, 0.0, False, 0.0, False, True, Counts(), [], True)
 
 
 class Store(Protocol):
@@ -145,16 +152,22 @@ class Store(Protocol):
         """Start `run` if the latest run is the one before it. Of several callers, one succeeds."""
 
     def exchange(self, run: int, offer: Offer) -> Grant:
-        """Atomically: evict the dead, record the heartbeat, apply the commits, then grant."""
+        """Atomically: evict the dead, record the heartbeat, apply the commits, then grant.
+
+        Where the store holds neither this run nor a later one, it was emptied: that is a StoreError.
+        """
 
     def leave(self, run: int, worker: str, *, died: bool = False) -> None:
         """Give back the worker's claims, slots and lead. With `died`, the claims count as lost."""
 
     def finish(self, run: int, worker: str, blobs: Mapping[str, bytes | None]) -> bool:
-        """Atomically end the run and write the blobs, if the worker has the lead."""
+        """Atomically end the run and write the blobs, if the worker has the lead. Harmless if repeated."""
 
     def count(self, run: int, increments: Mapping[str, int]) -> dict[str, int]:
-        """Add to the run's counters, and return their new values. An increment of 0 reads one."""
+        """Add to the run's counters, and return their new values. An increment of 0 reads one.
+
+        Like `mark`, it keeps nothing for a run that has been replaced, and echoes what it was given.
+        """
 
     def mark(self, run: int, marks: Sequence[tuple[int, int]]) -> list[int]:
         """For each (token, value), keep the value if the token is new in the run; return the one kept."""
@@ -170,7 +183,8 @@ class Store(Protocol):
     def scan(self, run: int) -> Iterator[list[Page]]:
         """In batches, every page of the run, and every note for a key with no such page.
 
-        A key may come more than once.
+        A key may come more than once. It never ends short: it raises Evicted where the run has been
+        replaced, or has anything waiting or claimed.
         """
 
     def prune(self, before_run: int) -> None:
