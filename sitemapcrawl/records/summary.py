@@ -10,6 +10,10 @@ class BrokenLink(Struct):
     pages: int  # how many pages link to it
     found_on: list[str]  # the first few of them
 
+    @property
+    def fault(self) -> str:
+        return str(self.status) if self.status >= 400 else self.reason
+
 
 class Summary(Struct, kw_only=True):
     """docs/report.md describes each field. `format` goes up only when one changes its meaning or goes."""

@@ -48,6 +48,26 @@ def changes_text(summary: Summary) -> str:
     return f"{text} ({_counts(summary.removed_by_reason)})" if summary.removed else text
 
 
+def short_url(url: str, site: str, longest: int = 100) -> str:
+    """Without the site's origin, and cut where it is long."""
+    origin = "/".join(site.split("/")[:3])
+    path = url[len(origin) :] if url.startswith(origin + "/") else url
+    return path if len(path) <= longest else path[: longest - 3] + "..."
+
+
+def files_text(summary: Summary) -> str:
+    index, *entries = summary.files
+    text = f"{summary.output.rstrip('/')}/{index} and "
+    text += entries[0] if len(entries) == 1 else f"{len(entries):,} files of entries"
+    if not summary.rewritten:
+        return f"{text} (unchanged)"
+    return (
+        text
+        if len(summary.rewritten) >= len(summary.files)
+        else f"{text} ({len(summary.rewritten):,} rewritten)"
+    )
+
+
 def summary_text(summary: Summary) -> str:
     """Paragraphs with no final line break. The last one says what to do next."""
     paragraphs = ["\n".join(map(printable, _figures(summary)))] if summary.run else []
@@ -80,7 +100,7 @@ def _figures(summary: Summary) -> Iterator[str]:
     if not summary.first:
         yield _row("Changes" if summary.published else "Held back", changes_text(summary))
     if summary.published and summary.files:
-        yield _row("Files", _files(summary))
+        yield _row("Files", files_text(summary))
     if summary.report:
         yield _row("Report", str(PurePath(summary.report, "index.html")))
 
@@ -94,24 +114,5 @@ def _counts(counts: dict[str, int]) -> str:
 
 
 def _broken(link: BrokenLink, site: str) -> str:
-    fault = link.status if link.status >= 400 else link.reason
     others = f" and {plural(link.pages - 1, 'other page')}" if link.pages > 1 else ""
-    return f"{_short(link.url, site)} ({fault}) on {_short(link.found_on[0], site)}{others}"
-
-
-def _short(url: str, site: str) -> str:
-    origin = "/".join(site.split("/")[:3])
-    path = url[len(origin) :] if url.startswith(origin + "/") else url
-    return path if len(path) <= 100 else path[:97] + "..."
-
-
-def _files(summary: Summary) -> str:
-    index, *entries = summary.files
-    names = " and ".join(entries) if len(entries) <= 1 else f"{len(entries):,} files of entries"
-    if not summary.rewritten:
-        state = " (unchanged)"
-    elif len(summary.rewritten) < len(summary.files):
-        state = f" ({len(summary.rewritten):,} rewritten)"
-    else:
-        state = ""
-    return f"{summary.output.rstrip('/')}/{index}{' and ' if names else ''}{names}{state}"
+    return f"{short_url(link.url, site)} ({link.fault}) on {short_url(link.found_on[0], site)}{others}"

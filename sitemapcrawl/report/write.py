@@ -10,6 +10,7 @@ import msgspec
 from sitemapcrawl.errors import SitemapError
 from sitemapcrawl.options.model import Options
 from sitemapcrawl.records.summary import Summary
+from sitemapcrawl.report.page import report_page
 from sitemapcrawl.report.sheets import SHEETS, csv_chunks
 
 
@@ -20,6 +21,7 @@ def write_report(ledger: sqlite3.Connection | None, summary: Summary, options: O
         folder.mkdir(parents=True, exist_ok=True)
         for name, sheet in SHEETS.items():
             _replace(folder / name, csv_chunks(ledger, sheet))
+        _replace(folder / "index.html", [report_page(ledger, summary).encode()])
         # Last, so that a script that waits for it finds the rest in place.
         _replace(folder / "summary.json", [msgspec.json.format(msgspec.json.encode(summary)), b"\n"])
     except (OSError, sqlite3.OperationalError) as error:
