@@ -1,0 +1,36 @@
+"""What a run adds, changes and removes, against the baseline."""
+
+import sqlite3
+from datetime import UTC, datetime
+
+from sitemapcrawl.options.model import Options
+from sitemapcrawl.publish.baseline import Baseline
+from sitemapcrawl.records.reasons import Reason
+
+
+def fill_changes(ledger: sqlite3.Connection, baseline: Baseline, options: Options, now: float) -> None:
+    """Fill the table `changes`. With no earlier sitemap there is no diff, and it stays empty."""
+    ledger.execute("DELETE FROM changes")
+    if not baseline.size:
+        return
+    ledger.execute("CREATE INDEX IF NOT EXISTS urls_by_loc ON urls (loc, reason, lastmod)")
+    # A lastmod that moves because of the option, and not because of the page, is no change.
+    filler = f"{datetime.fromtimestamp(now, UTC):%Y-%m-%d}" if options.lastmod == "today" else ""
+    ledger.execute(
+        """
+        INSERT INTO changes (change, loc)
+        SELECT iif(published.loc IS NULL, 'added', 'changed'), loc
+        FROM (SELECT loc, max(lastmod) AS latest FROM urls WHERE reason IS NULL GROUP BY loc)
+        LEFT JOIN published USING (loc)
+        WHERE published.loc IS NULL OR (? AND latest != ? AND latest IS NOT published.lastmod)
+        """,
+        (baseline.same_lastmods, filler),
+    )
+    ledger.execute(
+        """
+        INSERT INTO changes (change, loc, reason)
+        SELECT 'removed', loc, coalesce((SELECT reason FROM urls WHERE loc = published.loc), ?)
+        FROM published WHERE NOT EXISTS (SELECT 1 FROM urls WHERE loc = published.loc AND reason IS NULL)
+        """,
+        (Reason.UNLINKED.value,),
+    )

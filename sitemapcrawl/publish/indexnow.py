@@ -1,0 +1,108 @@
+"""IndexNow: the diff is queued in the store before the swap, and announced after it."""
+
+import sqlite3
+import zlib
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+from msgspec import json
+
+from sitemapcrawl import __version__
+from sitemapcrawl.options.model import Options
+from sitemapcrawl.publish.baseline import Blobs
+from sitemapcrawl.records.site import Site
+
+BATCH = 10_000  # the protocol's limit
+BACKLOG = 100_000
+TIMEOUT = timedelta(seconds=30)
+_REFUSALS = {
+    400: "it finds the request malformed; check indexnow_url and indexnow_key",
+    403: "it does not accept the key; serve the key as the text of {origin}/KEY.txt",
+    422: "it finds that the URLs or the key do not belong to {origin}",
+    429: "too many requests",
+}
+
+
+def queue_changes(ledger: sqlite3.Connection, store: Blobs, site: Site) -> list[str]:
+    """Add the ledger's changes to the backlog. Returns notices."""
+    # The key vouches for one host. After a change of entry_base, the removed URLs are another's.
+    origin = _origin(site)
+    own = "FROM changes WHERE instr(loc, ?) = 1"
+    (changes,) = ledger.execute(f"SELECT count(*) {own}", (origin + "/",)).fetchone()
+    if not changes:
+        return []
+    urls = [
+        loc for (loc,) in ledger.execute(f"SELECT loc {own} ORDER BY change LIMIT {BACKLOG}", (origin + "/",))
+    ]
+    backlog = list(dict.fromkeys(urls + _backlog(store, origin)))
+    _keep(store, origin, backlog[:BACKLOG])
+    if dropped := changes - len(urls) + len(backlog[BACKLOG:]):
+        return [
+            f"IndexNow is told of {BACKLOG:,} URLs at most, so {dropped:,} are left for search engines to "
+            "find in the sitemap."
+        ]
+    return []
+
+
+def announce(store: Blobs, options: Options, site: Site) -> str:
+    """Send the backlog, and keep what is not received. Returns a sentence or ""; never raises."""
+    origin = _origin(site)
+    sent, backlog, failure = 0, [], ""
+    try:
+        backlog = _backlog(store, origin)
+        while backlog and not (failure := _post(backlog[:BATCH], options, origin)):
+            sent += len(backlog[:BATCH])
+            del backlog[:BATCH]
+            _keep(store, origin, backlog)
+    except Exception as error:  # the sitemap is out, and nothing here may undo that
+        failure = " ".join(str(error).split()) or type(error).__name__
+    if not failure:
+        return f"Announced {_urls(sent)} through IndexNow." if sent else ""
+    return f"IndexNow failed: {failure}. Announced {_urls(sent)}; kept {len(backlog):,} for the next run."
+
+
+def _post(urls: list[str], options: Options, origin: str) -> str:
+    """Why the batch was not received, or ""."""
+    from pyreqwest.client import SyncClientBuilder
+    from pyreqwest.exceptions import PyreqwestError, RequestTimeoutError
+
+    body = {
+        "host": urlsplit(origin).hostname,
+        "key": options.indexnow_key,
+        "keyLocation": f"{origin}/{options.indexnow_key}.txt",
+        "urlList": urls,
+    }
+    builder = SyncClientBuilder().timeout(TIMEOUT).follow_redirects(False).error_for_status(False)
+    try:
+        with builder.user_agent(f"sitemapcrawl/{__version__}").build() as client:
+            request = client.post(options.indexnow_url).header(
+                "Content-Type", "application/json; charset=utf-8"
+            )
+            with request.body_bytes(json.encode(body)).build_streamed() as reply:
+                status = reply.status
+    except RequestTimeoutError:
+        return f"{options.indexnow_url} did not answer in time"
+    except PyreqwestError:
+        return f"{options.indexnow_url} could not be reached"
+    if status in (200, 202):
+        return ""
+    meaning = f" ({_REFUSALS[status].format(origin=origin)})" if status in _REFUSALS else ""
+    return f"{options.indexnow_url} answered {status}{meaning}"
+
+
+def _origin(site: Site) -> str:
+    parts = urlsplit(site.entry_root)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def _backlog(store: Blobs, origin: str) -> list[str]:
+    blob = store.blob(f"indexnow:{origin}")
+    return json.decode(zlib.decompress(blob), type=list[str]) if blob else []
+
+
+def _keep(store: Blobs, origin: str, urls: list[str]) -> None:
+    store.put_blobs({f"indexnow:{origin}": zlib.compress(json.encode(urls), 1) if urls else None})
+
+
+def _urls(count: int) -> str:
+    return "1 URL" if count == 1 else f"{count:,} URLs"
