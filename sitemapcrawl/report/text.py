@@ -87,25 +87,25 @@ def _figures(summary: Summary) -> Iterator[str]:
     kept = f" ({summary.kept_after_error:,} failed this time, and stay for now)" * bool(
         summary.kept_after_error
     )
-    yield _row("Listed" if summary.published else "To list", f"{summary.listed:>{width},}{kept}")
-    yield _row("Left out", f"{sum(summary.left_out.values()):>{width},}")
+    yield labelled("Listed" if summary.published else "To list", f"{summary.listed:>{width},}{kept}")
+    yield labelled("Left out", f"{sum(summary.left_out.values()):>{width},}")
     name_width = max(map(len, summary.left_out), default=0)
     for reason, count in summary.left_out.items():
-        yield _row("", f"{count:>{width},}  {reason:<{name_width}}  {meaning(reason)}")
-    yield _row("Broken links", f"{summary.broken_links:>{width},}")
+        yield labelled("", f"{count:>{width},}  {reason:<{name_width}}  {meaning(reason)}")
+    yield labelled("Broken links", f"{summary.broken_links:>{width},}")
     for link in summary.broken_examples:
-        yield _row("", _broken(link, summary.site))
+        yield labelled("", _broken(link, summary.site))
     if summary.problems:
-        yield _row("Problems", _counts(summary.problems))
+        yield labelled("Problems", _counts(summary.problems))
     if not summary.first:
-        yield _row("Changes" if summary.published else "Held back", changes_text(summary))
+        yield labelled("Changes" if summary.published else "Held back", changes_text(summary))
     if summary.published and summary.files:
-        yield _row("Files", files_text(summary))
+        yield labelled("Files", files_text(summary))
     if summary.report:
-        yield _row("Report", str(PurePath(summary.report, "index.html")))
+        yield labelled("Report", str(PurePath(summary.report, "index.html")))
 
 
-def _row(label: str, value: str) -> str:
+def labelled(label: str, value: str) -> str:
     return f"  {label:<14}{value}"
 
 

@@ -1,4 +1,8 @@
-"""What `explain` needs of the ledger, kept in two of the store's blobs once the ledger is gone."""
+"""What `explain` needs of the ledger, kept in two of the store's blobs once the ledger is gone.
+
+"verdicts" is the last run's judgement of each URL, and "placements" is what the published files hold.
+Neither leans on the stored Pages, which the next crawl overwrites as it goes.
+"""
 
 import sqlite3
 import zlib
@@ -12,94 +16,108 @@ from sitemapcrawl.urls.keys import pack_keys, url_key
 
 ROWS_A_CHUNK = 2000
 
-# Rows in the order of their first column, a key: (the last key, the compressed rows), so that a look-up
-# unpacks one chunk.
+# Rows sorted by their first column, a key. A chunk is its last key and its compressed rows.
 Chunks = list[tuple[int, bytes]]
+# Packed keys under a label that they share: eight bytes a URL.
+KeySets = dict[str, bytes]
+
+# Often most of a catalog, with nothing to add to the reason.
+_BARE_REASONS = "('not_public', 'format', 'obsoleted', 'archived')"
 
 
 class Verdict(NamedTuple):
-    reason: str
-    detail: str
-    target: str
+    reason: str = ""  # empty where it is listed
+    detail: str = ""
+    target: str = ""
+    referrer: str = ""
 
 
-class Verdicts(Struct):
-    """The last finished run's findings."""
-
+class _Stored(Struct):
+    placed: bool = False  # this run wrote "placements", so its listed URLs are there and not in `bare`
+    bare: KeySets = {}
     left_out: Chunks = []
     problems: Chunks = []
     removed: Chunks = []
 
-    def on(self, key: int) -> Verdict | None:
-        """Why the URL was left out. A catalog's own reasons are not here, as its Page has them."""
-        return next((Verdict(*row) for row in _find(self.left_out, key)), None)
-
-    def problems_of(self, url: str) -> list[tuple[str, str]]:
-        return [(kind, detail) for kind, detail in _find(self.problems, url_key(url))]
-
-    def was_removed(self, loc: str) -> bool:
-        return bool(_find(self.removed, url_key(loc)))
-
 
 def verdict_blobs(ledger: sqlite3.Connection) -> dict[str, bytes | None]:
     ledger.create_function("url_key", 1, url_key, deterministic=True)
-    verdicts = Verdicts(
+    placements = _key_sets(ledger, "SELECT file, key FROM placements")
+    bare = f"reason IN {_BARE_REASONS}" + ("" if placements else " OR reason IS NULL")
+    stored = _Stored(
+        placed=bool(placements),
+        bare=_key_sets(ledger, f"SELECT coalesce(reason, ''), key FROM urls WHERE {bare}"),
         left_out=_chunks(
-            ledger.execute(
-                """SELECT key, reason, detail, target FROM urls
-                   WHERE reason NOT IN ('not_public', 'format', 'obsoleted', 'archived') ORDER BY key"""
-            )
+            ledger,
+            f"SELECT key, reason, detail, target, referrer FROM urls WHERE reason NOT IN {_BARE_REASONS}",
         ),
-        problems=_chunks(ledger.execute("SELECT url_key(url), kind, detail FROM problems ORDER BY 1")),
-        removed=_chunks(
-            ledger.execute("SELECT url_key(loc) FROM changes WHERE change = 'removed' ORDER BY 1")
-        ),
+        problems=_chunks(ledger, "SELECT url_key(url), kind, detail FROM problems"),
+        removed=_chunks(ledger, "SELECT url_key(loc) FROM changes WHERE change = 'removed'"),
     )
-    blobs: dict[str, bytes | None] = {"verdicts": msgpack.encode(verdicts)}
-    # A refused run places nothing, and the files that are out stay as they were.
-    if placements := _keys_by_file(ledger):
+    blobs: dict[str, bytes | None] = {"verdicts": msgpack.encode(stored)}
+    if placements:  # a refused run places nothing, and the published files stay as they were
         blobs["placements"] = msgpack.encode(placements)
     return blobs
 
 
-def read_verdicts(blob: bytes | None) -> Verdicts:
-    return msgpack.decode(blob, type=Verdicts) if blob else Verdicts()
+class Verdicts:
+    """Reads the two blobs."""
+
+    def __init__(self, verdicts: bytes | None, placements: bytes | None) -> None:
+        self._stored = msgpack.decode(verdicts, type=_Stored) if verdicts else _Stored()
+        self._placements = msgpack.decode(placements, type=KeySets) if placements else {}
+
+    def on(self, key: int) -> Verdict | None:
+        """None where the run did not meet the URL."""
+        for row in _rows(self._stored.left_out, key):
+            return Verdict(*row)
+        for reason in _labels(self._stored.bare, key):
+            return Verdict(reason)
+        return Verdict() if self._stored.placed and self.files(key) else None
+
+    def files(self, key: int) -> list[str]:
+        return _labels(self._placements, key)
+
+    def problems(self, url: str) -> list[tuple[str, str]]:
+        return [(kind, detail) for kind, detail in _rows(self._stored.problems, url_key(url))]
+
+    def removed(self, loc: str) -> bool:
+        return bool(_rows(self._stored.removed, url_key(loc)))
 
 
-def files_of(key: int, placements: bytes | None) -> list[str]:
-    """The published files that hold a URL. A news sitemap makes it two."""
+def _key_sets(ledger: sqlite3.Connection, query: str) -> KeySets:
+    packed = defaultdict(list)
+    rows = ledger.execute(query)
+    while batch := rows.fetchmany(ROWS_A_CHUNK):
+        keys = defaultdict(list)
+        for label, key in batch:
+            keys[label].append(key)
+        for label in keys:
+            packed[label].append(pack_keys(keys[label]))
+    return {label: b"".join(packed.pop(label)) for label in list(packed)}
+
+
+def _labels(sets: KeySets, key: int) -> list[str]:
     packed = pack_keys([key])
-    by_file = msgpack.decode(placements, type=dict[str, bytes]) if placements else {}
-    return [file for file, keys in by_file.items() if _holds(keys, packed)]
+    return [label for label, keys in sets.items() if _holds(keys, packed)]
 
 
 def _holds(keys: bytes, key: bytes) -> bool:
     at = keys.find(key)
-    while at > 0 and at % len(key):
+    while at > 0 and at % len(key):  # the end of one key and the start of the next
         at = keys.find(key, at + 1)
     return at >= 0
 
 
-def _keys_by_file(ledger: sqlite3.Connection) -> dict[str, bytearray]:
-    by_file: dict[str, bytearray] = defaultdict(bytearray)
-    rows = ledger.execute("SELECT file, key FROM placements")
-    while batch := rows.fetchmany(ROWS_A_CHUNK):
-        keys = defaultdict(list)
-        for file, key in batch:
-            keys[file].append(key)
-        for file in keys:
-            by_file[file] += pack_keys(keys[file])
-    return dict(by_file)
-
-
-def _chunks(rows: sqlite3.Cursor) -> Chunks:
+def _chunks(ledger: sqlite3.Connection, query: str) -> Chunks:
     chunks = []
+    rows = ledger.execute(f"{query} ORDER BY 1")
     while batch := rows.fetchmany(ROWS_A_CHUNK):
         chunks.append((batch[-1][0], zlib.compress(msgpack.encode(batch), 1)))
     return chunks
 
 
-def _find(chunks: Chunks, key: int) -> list[list[Any]]:
+def _rows(chunks: Chunks, key: int) -> list[list[Any]]:
     found = []
     for last, rows in chunks[bisect_left(chunks, key, key=lambda chunk: chunk[0]) :]:
         found += [row[1:] for row in msgpack.decode(zlib.decompress(rows)) if row[0] == key]
