@@ -33,3 +33,8 @@ class Content(Struct, array_like=True, omit_defaults=True, gc=False):
 class History(Struct, array_like=True, omit_defaults=True, gc=False):
     lastmod: float | None = None
     evidence: str = ""  # a code; policy.lastmod.describe() puts it in words
+    digest: int = 0  # of the content that `lastmod` speaks of
+    first_seen: float = 0.0
+    changes: int = 0  # observed since
+    interval: float = 0.0  # seconds between them: a mean in which the latest counts half
+    unsteady: int = 0  # after it differed between two fetches: steady runs until it is believed again

@@ -1,0 +1,104 @@
+"""When a page last changed. Fetch time is not change time, so every date comes with its evidence."""
+
+import time
+
+from msgspec.structs import replace
+
+from sitemapcrawl.records.content import Content, History
+from sitemapcrawl.records.page import Page
+
+DAY = 86_400
+KEEP_SECONDS = 7 * DAY  # how long a passing error keeps a page's entry
+_MOST_UNSTEADY = 3
+
+_EVIDENCE = {
+    "declared": "the page's own modified date",
+    "header": "the Last-Modified header",
+    "observed": "the run that saw its content change",
+    "catalog": "the catalog's date",
+    "catalog_date": "the catalog's date",
+}
+
+
+def advance(previous: Page | None, content: Content, now: float, *, volatile: bool = False) -> History:
+    """The history of a page that has just answered with `content`, or confirmed it with a 304.
+
+    `volatile` says that two fetches in this run gave different digests.
+    """
+    if previous is None or previous.content is None or previous.history is None:
+        lastmod, evidence = _stated(content, 0, now)
+        return History(lastmod, evidence, content.digest, first_seen=now)
+
+    history = previous.history
+    if content.digest == history.digest and not (history.unsteady or volatile):
+        return history
+
+    lastmod, evidence = _stated(content, previous.content_at, now)
+    if not _comparable(previous.content, content):
+        history = replace(history, digest=content.digest)
+        moved = evidence == "declared"
+    else:
+        # A page that picks from a few variants often repeats itself, so one steady run proves little.
+        unsteady = min(history.unsteady + 1, _MOST_UNSTEADY) if volatile else max(history.unsteady - 1, 0)
+        if evidence == "declared" and not volatile:
+            unsteady = history.unsteady  # its own date spared it the second fetch
+        history = replace(history, unsteady=unsteady)
+        moved = content.digest != history.digest and (evidence == "declared" or not unsteady)
+    return _changed(history, content.digest, lastmod or now, evidence or "observed") if moved else history
+
+
+def needs_confirming(previous: Page | None, content: Content) -> bool:
+    """Whether the digest moved with nothing to vouch for it, so that only a second fetch can tell."""
+    if previous is None or previous.content is None or previous.history is None:
+        return False
+    if content.digest == previous.content.digest or not _comparable(previous.content, content):
+        return False
+    if (content.declared_date or 0) > previous.content_at:
+        return False
+    return bool(previous.history.unsteady) or (content.header_date or 0) <= previous.content_at
+
+
+def describe(history: History) -> str:
+    words = _EVIDENCE.get(history.evidence, "no evidence of when it changed")
+    return f"{words}; it differs from fetch to fetch, which is no change" if history.unsteady else words
+
+
+def lastmod_text(history: History | None, mode: str, now: float) -> str | None:
+    """The entry's `lastmod` under the option of that name."""
+    if mode == "none":
+        return None
+    if history is None or history.lastmod is None or history.lastmod > now:
+        return _day(now) if mode == "today" else None
+    if history.evidence == "catalog_date" or (history.evidence == "declared" and not history.lastmod % DAY):
+        return _day(history.lastmod)
+    return "%04d-%02d-%02dT%02d:%02d:%02dZ" % time.gmtime(history.lastmod)[:6]  # noqa: UP031
+
+
+def _changed(history: History, digest: int, when: float, evidence: str) -> History:
+    gap = when - (history.lastmod or history.first_seen)
+    interval = (history.interval + gap) / 2 if history.changes else gap
+    return replace(
+        history,
+        lastmod=when,
+        evidence=evidence,
+        digest=digest,
+        changes=history.changes + 1,
+        interval=interval,
+    )
+
+
+def _day(moment: float) -> str:
+    return "%04d-%02d-%02d" % time.gmtime(moment)[:3]  # noqa: UP031
+
+
+def _stated(content: Content, after: float, now: float) -> tuple[float | None, str]:
+    """The best date that the site gives for a change between the two times."""
+    for date, evidence in ((content.declared_date, "declared"), (content.header_date, "header")):
+        if date is not None and after < date <= now:
+            return date, evidence
+    return None, ""
+
+
+def _comparable(before: Content, after: Content) -> bool:
+    """Digests compare only if they were made alike, which a signature's first word tells."""
+    return before.signature.partition(" ")[0] == after.signature.partition(" ")[0]
