@@ -146,6 +146,12 @@ class Store(Protocol):
     def shared(self) -> bool:
         """Whether it is reached over the network, by workers that may share no disk."""
 
+    @property
+    def site(self) -> str: ...
+
+    def twin(self) -> "Store":
+        """Another instance, for another thread. A Redis that is down is Unavailable to it, not an error."""
+
     def state(self) -> State: ...
 
     def begin(self, run: Run) -> bool:

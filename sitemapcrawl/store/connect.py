@@ -1,5 +1,6 @@
 """Choosing the engine, and the site within it."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import closing
@@ -20,17 +21,27 @@ from sitemapcrawl.urls.site import site_name
 Settings = Mapping[str, Any]
 
 
+def redis_settings(settings: Settings) -> dict[str, Any] | None:
+    """The REDIS_* settings, or None where the store is the embedded one."""
+    given = {name: settings[name] for name in settings if name.startswith("REDIS_")}
+    if given.get("REDIS_URL") or given.get("REDIS_HOST"):
+        return given
+    # Unlike a command line, the environment shows in no process list and no log of scrapyd's.
+    url = os.environ.get("SITEMAPCRAWL_REDIS_URL")
+    return given | {"REDIS_URL": url} if url else None
+
+
 def uses_redis(settings: Settings) -> bool:
-    return bool(settings.get("REDIS_URL") or settings.get("REDIS_HOST"))
+    return redis_settings(settings) is not None
 
 
 def open_store(options: Options, settings: Settings) -> Store:
     """The site's store, created where it is missing."""
     site = site_name(options)
-    if uses_redis(settings):
+    if shared := redis_settings(settings):
         from sitemapcrawl.store.redis import RedisStore
 
-        return RedisStore(settings, site)
+        return RedisStore(shared, site)
     return SqliteStore(path_for(Path(options.state), site), site)
 
 
@@ -58,12 +69,12 @@ def find_store(options: Options, settings: Settings, url: str = "") -> Store:
 
 def _stored_sites(options: Options, settings: Settings) -> tuple[str, dict[str, Callable[[], Store]]]:
     """Where it looked, and how to open each site that it found."""
-    if uses_redis(settings):
+    if shared := redis_settings(settings):
         from sitemapcrawl.store.redis import RedisStore
         from sitemapcrawl.store.redis_link import Link
 
-        with closing(Link(settings)) as link:
-            return link.name, {name: partial(RedisStore, settings, name) for name in link.sites()}
+        with closing(Link(shared)) as link:
+            return link.name, {name: partial(RedisStore, shared, name) for name in link.sites()}
     folder = Path(options.state)
     sites: dict[str, Callable[[], Store]] = {}
     for path in folder.glob(f"*{SUFFIX}"):

@@ -116,6 +116,9 @@ class SqliteStore:
         self._encode_page = PageEncoder()
         self.site = self._file.site
 
+    def twin(self) -> "SqliteStore":
+        return SqliteStore(self._file.path, self.site)
+
     def state(self) -> State:
         with self._file.transaction() as db:
             tally = _read_tally(db)
