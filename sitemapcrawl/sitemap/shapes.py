@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from math import inf
 
+from sitemapcrawl.policy.hreflang import code_fault
 from sitemapcrawl.sitemap import values
 from sitemapcrawl.sitemap.faults import Problem
 from sitemapcrawl.sitemap.reader import XML_SPACE, Element
@@ -151,8 +152,7 @@ def _news(now: float) -> Shape:
 
 
 def _hreflang_problem(code: str) -> str:
-    valid = re.fullmatch("x-default|[a-z]{2}(-[a-z]{4})?(-[a-z]{2})?", code.lower())
-    return "" if valid else "is not x-default, or an ISO 639-1 language with an optional script and region"
+    return f"is not a valid code ({fault})" if (fault := code_fault(code)) else ""
 
 
 _YES_NO = matching("yes|Yes|YES|no|No|NO", "yes or no")

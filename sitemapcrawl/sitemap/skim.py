@@ -33,7 +33,7 @@ class Skimmer:
         self._most_entries = most_entries
 
     def skim(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
-        """What is left for the parser: the file, with the entries passed over cut down to their line breaks."""
+        """The file for the parser, with only the line breaks left of the entries passed over."""
         rest = next(chunks, b"")
         head = _HEAD.match(rest)
         if not head:

@@ -14,6 +14,9 @@ MAX_URL_LENGTH = 2047
 CLOCK_SLACK = 600  # seconds by which the writer's clock may differ from ours
 _EARLIEST_ZONE = 14 * 3600  # a day begins this much sooner there than in UTC
 
+DOT_SEGMENT = re.compile(r"/(?:\.|%2[Ee]){2}(?![\w.])")
+OUTSIDE_FOLDER = "is outside the sitemap's folder"
+
 _CHARACTER = r"A-Za-z0-9\-._~!$&'()*+,;=:@"
 _REST = rf"(?:[{_CHARACTER}/?]++|%[0-9A-Fa-f]{{2}})*+"
 _ABSOLUTE = re.compile(r"https?://[^/?#]", re.IGNORECASE)
@@ -125,8 +128,5 @@ class Place:
         if parsed.origin != self.origin:
             return f"has another scheme, host or port than {self.origin}"
         if not (parsed.origin + parsed.pathname).startswith(self.folder):
-            return f"is outside the sitemap's folder, {self.folder}"
+            return f"{OUTSIDE_FOLDER}, {self.folder}"
         return ""
-
-
-DOT_SEGMENT = re.compile(r"/(?:\.|%2[Ee]){2}(?![\w.])")

@@ -1,0 +1,1 @@
+"""Validating a whole sitemap: an index and its files, on disk or on the web."""

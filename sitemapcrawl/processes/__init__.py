@@ -1,0 +1,1 @@
+"""Running a crawl in this process, or in child processes."""
