@@ -24,7 +24,8 @@ def assign_priorities(ledger: sqlite3.Connection) -> None:
     ledger.executescript(
         f"""
         CREATE TEMP TABLE ranked AS
-        SELECT key, coalesce(depths.depth, {_UNREACHED}) AS depth, magnitude(coalesce(inbound.links, 0)) AS fame
+        SELECT key, coalesce(depths.depth, {_UNREACHED}) AS depth,
+            magnitude(coalesce(inbound.links, 0)) AS fame
         FROM urls LEFT JOIN depths USING (key) LEFT JOIN inbound USING (key) WHERE reason IS NULL;
 
         -- Pages that tie share the place in the middle of their group, so a large group is never at the top.
@@ -32,7 +33,8 @@ def assign_priorities(ledger: sqlite3.Connection) -> None:
         INSERT INTO bands
         SELECT depth, fame, CASE WHEN depth = 0 THEN '1.0' {bands} ELSE '{_LOWEST}' END FROM (
             SELECT depth, fame,
-                (sum(count(*)) OVER (ORDER BY depth, fame DESC) - count(*) / 2.0) / sum(count(*)) OVER () AS place
+                (sum(count(*)) OVER (ORDER BY depth, fame DESC) - count(*) / 2.0)
+                / sum(count(*)) OVER () AS place
             FROM ranked GROUP BY depth, fame
         );
         UPDATE urls SET priority = bands.priority FROM ranked JOIN bands USING (depth, fame)
