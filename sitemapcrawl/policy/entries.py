@@ -22,6 +22,35 @@ NO_BASE = (
     "before an identifier in its page's URL, such as https://example.com/view."
 )
 
+# The site's own word that a URL is not to be listed. The crawl's other reasons are guesses or limits, and
+# a catalog outweighs them: pages that JavaScript draws all look like one page to a crawler.
+_REFUSALS = frozenset(
+    {
+        Reason.ROBOTS,
+        Reason.NOINDEX,
+        Reason.NOT_FOUND,
+        Reason.HTTP_ERROR,
+        Reason.REDIRECT,
+        Reason.REDIRECT_LOOP,
+    }
+)
+
+
+def reconciled(crawled: Page, row: Page) -> Page:
+    """One Page for a URL that the crawl met and the catalog has. Either can keep it out."""
+    if crawled.reason in _REFUSALS and not row.reason:
+        return crawled
+    return replace(
+        crawled,
+        url=row.url,
+        via=Via.CATALOG,
+        history=row.history or crawled.history,
+        reason=row.reason,
+        detail=row.detail,
+        target="",
+        target_key=None,
+    )
+
 
 class CatalogEntries:
     def __init__(self, options: Options, site: Site, scope: Scope) -> None:

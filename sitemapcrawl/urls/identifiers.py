@@ -4,8 +4,11 @@ import string
 from collections.abc import Iterable
 from urllib.parse import unquote_to_bytes
 
+from sitemapcrawl.errors import OptionError
 from sitemapcrawl.options.model import Options
-from sitemapcrawl.urls.site import resolve_base
+from sitemapcrawl.records.site import Site
+from sitemapcrawl.urls.normalize import origin_of
+from sitemapcrawl.urls.site import is_variant, resolve_base, typed_url
 
 _ENTRY_BASE = "/metacatui/view"
 _PORTAL_BASE = "/metacatui/portals"
@@ -17,9 +20,36 @@ def catalog_bases(options: Options, origin: str) -> tuple[str, str]:
     """What objects and portals are put under. Only Metacat has a base for objects by default."""
     if not (options.metacat or options.catalog):
         return "", ""
-    entry_base = options.entry_base or (_ENTRY_BASE if options.metacat else "")
-    portal_base = resolve_base(options.portal_base or _PORTAL_BASE, origin)
-    return entry_base and resolve_base(entry_base, origin), portal_base
+    given = options.entry_base or (_ENTRY_BASE if options.metacat else "")
+    entry_base = given and resolve_base(given, origin)
+    return entry_base, resolve_base(options.portal_base or _PORTAL_BASE, origin_of(entry_base or origin))
+
+
+def metacat_folders(options: Options, site: Site) -> list[str]:
+    """Folders in which only what Metacat lists is listed: its viewer answers 200 for private objects too."""
+    bases = catalog_bases(options, site.origin) if options.metacat else ()
+    return [base for base in bases if not site.root.startswith(base)]
+
+
+def check_bases(options: Options, origin: str) -> None:
+    """A sitemap lists one host. `origin` is the site's, before any redirect."""
+    entry_base, portal_base = catalog_bases(options, origin)
+    if not portal_base:
+        return
+    entry_origin = origin_of(entry_base or origin)
+    if origin_of(portal_base) != entry_origin:
+        raise OptionError(
+            f"portal_base is not on {entry_origin}, where the other entries are, and a sitemap lists one "
+            "host. Give portal_base as a path."
+        )
+    if options.metacat and not options.entry_base:
+        entry_origin = origin_of(typed_url(options.metacat))
+    if options.url and not is_variant(origin, entry_origin):
+        raise OptionError(
+            f"The pages are on {origin} and the catalog's objects on {entry_origin}, and a sitemap lists one "
+            "host. If the site shows the objects too, set entry_base to their path there. If not, make two "
+            "runs: one with `url`, and one without."
+        )
 
 
 def longest_first(*bases: str) -> tuple[str, ...]:
