@@ -1,6 +1,8 @@
 """Debian's redis-server, on loopback and in a folder of the test's own."""
 
+import signal
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -31,7 +33,7 @@ class RedisServer:
         with self.client() as client:
             return client.execute_command(*words)
 
-    def start(self):
+    def start(self, wait=True):
         log = self.folder / "redis.log"
         with log.open("w") as file:
             self.process = subprocess.Popen(self._command, stdout=file, stderr=file)
@@ -40,7 +42,8 @@ class RedisServer:
             assert self.process.poll() is None, log.read_text()
             return "ready to accept connections" in log.read_text().lower()
 
-        wait_until(ready, "redis-server")
+        if wait:
+            wait_until(ready, "redis-server")
         return self
 
     def stop(self):
@@ -50,6 +53,14 @@ class RedisServer:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    @contextmanager
+    def stopped(self):
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def restart(self):
         self.kill()
