@@ -36,6 +36,8 @@ class Visit:
         self._opened = False
         self._moved_to = ""
         self._asked = 0
+        self._paths: set[str] = set()
+        self._began = monotonic()
         self._fetching: set[asyncio.Future[Reply]] = set()
         self._missing = ""  # the first thing that it asked for in vain
         self._lost = ""  # a script that may be back tomorrow
@@ -111,6 +113,10 @@ class Visit:
         if self._asked >= MAX_REQUESTS:
             self._warn(f"A page made over {MAX_REQUESTS} requests in the browser. The rest were refused.")
             return None
+        path = request.url.partition("?")[0]
+        if path in self._paths and monotonic() > self._began + self._timeout:
+            return None  # it polls, and would never let go
+        self._paths.add(path)
         self._asked += 1
         kind, url = request.resource_type, resolve(request.url, request.url)
         headers = {

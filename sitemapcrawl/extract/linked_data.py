@@ -6,6 +6,8 @@ from typing import Any
 
 Node = dict[str, Any]
 
+_MAX_TEXT = 4096  # twice the longest that a sitemap takes
+
 
 class LinkedData:
     def __init__(self, blocks: list[object]) -> None:
@@ -20,7 +22,7 @@ class LinkedData:
             elif isinstance(value, dict):
                 self.nodes.append(value)
                 waiting += reversed(value.values())
-                if len(value) > 1 and isinstance(value.get("@id"), str):
+                if isinstance(value.get("@id"), str) and not is_reference(value):
                     self._by_id.setdefault(value["@id"], value)
 
     def subjects(self) -> Iterator[Node]:
@@ -33,7 +35,7 @@ class LinkedData:
 
     def text(self, node: Node, *names: str) -> str:
         """The first of these properties that has a text. Publishing systems leave HTML entities in them."""
-        return unescape(self._scalar(node, names, ("@value",)))
+        return unescape(self._scalar(node, names, ("@value",))[:_MAX_TEXT])
 
     def url(self, node: Node, *names: str) -> str:
         return self._scalar(node, names, ("contentUrl", "url", "@value", "@id")).replace("&amp;", "&")
@@ -51,8 +53,12 @@ class LinkedData:
         return [self._whole(member) for member in _listed(value) if isinstance(member, dict)]
 
     def _whole(self, node: Node) -> Node:
-        name = node.get("@id")
-        return self._by_id.get(name, node) if len(node) == 1 and isinstance(name, str) else node
+        return self._by_id.get(node["@id"], node) if is_reference(node) else node
+
+
+def is_reference(node: Node) -> bool:
+    """It only points to a node that is described elsewhere."""
+    return isinstance(node.get("@id"), str) and node.keys() <= {"@id", "@type"}
 
 
 def types_of(node: Node) -> list[str]:

@@ -7,7 +7,7 @@ from frostwork import Page
 from msgspec.structs import astuple
 
 from sitemapcrawl.extract.clues import Clues, one_line, w3c_date
-from sitemapcrawl.extract.linked_data import LinkedData, types_of
+from sitemapcrawl.extract.linked_data import LinkedData, is_reference, types_of
 from sitemapcrawl.records.media import Video
 
 MAX_VIDEOS = 1000  # read from one page
@@ -17,7 +17,7 @@ MAX_DURATION = 28_800
 
 _NUMBER = r"(\d{1,9}(?:\.\d+)?)"
 _ISO_DURATION = re.compile(
-    rf"P?(?:0+Y)?(?:0+M(?=.*[DT]))?(?:{_NUMBER}D)?T?(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?"
+    rf"P?(?:0+Y)?(?:0+M)?(?:{_NUMBER}D)?(?:T(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?)?"
 )
 _CLOCK_DURATION = re.compile(rf"()(?:(?:(\d{{1,9}}):)?(\d{{1,9}}):)?{_NUMBER}")
 _VIDEO_FILE = re.compile(
@@ -72,8 +72,7 @@ def parse_duration(text: str) -> int:
 
 def _from_json_ld(clues: Clues, data: LinkedData) -> Iterator[Video]:
     for node in data.nodes:
-        # A node with only a type and an id points to one that is described elsewhere.
-        if "VideoObject" in types_of(node) and node.keys() != {"@type", "@id"}:
+        if "VideoObject" in types_of(node) and not is_reference(node):
             yield Video(
                 title=data.text(node, "name", "headline"),
                 description=data.text(node, "description"),

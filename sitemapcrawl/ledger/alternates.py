@@ -83,5 +83,7 @@ class Alternates:
         if link.reason is Reason.OUT_OF_SCOPE:
             return self._publish(self._scope.own_spelling(url)), None, ""
         row = self._ledger.execute("SELECT loc, reason FROM urls WHERE key = ?", (link.key,)).fetchone()
-        loc, reason = row or ("", link.reason or Reason.UNLINKED)
+        if not row and not link.reason:
+            return "", link.key, "the crawl did not reach it"
+        loc, reason = row or ("", link.reason)
         return loc, link.key, f"{Reason(reason).meaning} [{reason}]" if reason else ""
