@@ -1,20 +1,96 @@
-"""Reduces a portal URL to the state that a style sheet keeps."""
+"""Reduces a portal URL to the states that a style sheet keeps."""
 
+from collections import OrderedDict
+from urllib.parse import urljoin
+
+from sitemapcrawl.policy.soft404 import says_not_found
 from sitemapcrawl.records.content import Content
 from sitemapcrawl.records.page import Link
+from sitemapcrawl.records.reasons import Reason
 from sitemapcrawl.records.reply import Reply
-from sitemapcrawl.urls.keys import url_key
+from sitemapcrawl.urls.keys import hash64, url_key
+from sitemapcrawl.urls.portal import LIFERAY, PLUTO, UPORTAL, WEBSPHERE, pluto, queries, websphere
+from sitemapcrawl.urls.portal.address import Address
+from sitemapcrawl.urls.portal.codec import Undecodable
+from sitemapcrawl.urls.portal.document import facts, to_xml
+from sitemapcrawl.urls.portal.sheets import Sheet
+
+_REMEMBERED = 10_000  # digests
 
 
 class Portal:
     def __init__(self, option: str) -> None:
-        self._option = option
+        """`option` is min, max or the path of a sheet."""
+        self._sheet = Sheet(option)
+        self._shown: OrderedDict[int, str] = OrderedDict()
 
     def reduce(self, url: str, *, allow_opaque: bool = False) -> Link:
-        return Link(url_key(url), url)
+        try:
+            address = _read(url)
+            if address is None:
+                return Link(url_key(url), url)
+            document = self._sheet.apply(address.document)
+            reduced = address.build(document)
+        except Undecodable as error:
+            return Link(url_key(url), url, Reason.PORTAL_UNDECODABLE, str(error))
+        key = url_key(reduced)
+        if address.place:
+            key = hash64(f"{url_key(address.place)} {facts(document)}")
+        if address.action:
+            # It must not take the key of the page that it acts on.
+            return Link(hash64(f"{key} {address.action}"), url, Reason.PORTAL_ACTION, address.action)
+        if address.opaque:
+            # A delta points into the state that it came with, so that state cannot be reduced.
+            detail = f"its {address.opaque} is not understood"
+            return Link(key, url) if allow_opaque else Link(key, url, Reason.PORTAL_OPAQUE, detail)
+        return Link(key, reduced, original=url if reduced != url else "")
 
     def states(self, url: str) -> tuple[str, str] | None:
-        return None
+        """The state as XML, as the sheet gets it and as it leaves it."""
+        try:
+            address = _read(url)
+            return address and (to_xml(address.document), to_xml(self._sheet.apply(address.document)))
+        except Undecodable:
+            return None
 
     def served(self, link_url: str, reply: Reply, content: Content | None) -> bool:
-        return reply.status == 200
+        """Whether the reply to a reduced URL is that page. A portal may refuse with any status."""
+        if reply.status == 304:
+            return True
+        asked = self._facts(link_url, link_url) or set()
+        if 300 <= reply.status < 400:
+            shown = self._facts(link_url, reply.header(b"Location"))
+            return shown is not None and asked <= shown
+        if reply.status != 200:
+            return False
+        for stated in (reply.header(b"Content-Location"), content.base if content else ""):
+            if WEBSPHERE.search(stated) and (shown := self._facts(link_url, stated)) is not None:
+                return asked <= shown  # the portal may add to a state, as with the locale
+        # With no word from the portal, a refusal shows as an error page, or as some other page again.
+        return content is None or (
+            not says_not_found(content.title) and self.first_to_show(link_url, content)
+        )
+
+    def first_to_show(self, url: str, content: Content) -> bool:
+        """Remember the content as that URL's, unless another had it first."""
+        if len(self._shown) > _REMEMBERED:
+            self._shown.popitem()  # the newest goes: it is the home page that a portal falls back on
+        return self._shown.setdefault(content.digest, url) == url
+
+    def _facts(self, base: str, reference: str) -> set[str] | None:
+        try:
+            address = _read(urljoin(base, reference)) if reference else None
+            return address and set(facts(self._sheet.apply(address.document)))
+        except ValueError:  # not a URL, or not a state
+            return None
+
+
+def _read(url: str) -> Address | None:
+    path = url.partition("?")[0]
+    if WEBSPHERE.search(path):
+        return websphere.read(url)
+    if LIFERAY.search(url):
+        return queries.read_liferay(url)
+    if PLUTO.search(path):
+        return pluto.read(url)
+    return queries.read_uportal(url) if UPORTAL.search(url) else None

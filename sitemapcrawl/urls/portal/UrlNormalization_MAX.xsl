@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Keeps what UrlNormalization_MIN.xsl keeps, and solo and screen-template. -->
+<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
+
+  <!-- An action or resource target is a sibling of the state, so it goes here. -->
+  <xsl:template match="root">
+    <xsl:copy>
+      <xsl:apply-templates select="state[@type='navigational']"/>
+    </xsl:copy>
+  </xsl:template>
+
+  <xsl:template match="state">
+    <xsl:copy>
+      <xsl:copy-of select="@*"/>
+      <xsl:apply-templates select="portlet-mode | window-state | renderparameters | selection | locale
+                                   | solo | screen-template"/>
+    </xsl:copy>
+  </xsl:template>
+
+  <!-- These tell only how the visitor came to the page. -->
+  <xsl:template match="mapping | param[@name='referer.url' or @name='referer.host']"/>
+
+  <xsl:template match="*">
+    <xsl:copy>
+      <xsl:copy-of select="@*"/>
+      <xsl:apply-templates/>
+    </xsl:copy>
+  </xsl:template>
+
+</xsl:stylesheet>
