@@ -53,7 +53,7 @@ class Web:
     def announced(self) -> bool:
         """Whether the host's robots.txt names the first file."""
         try:
-            url, stream = self._get(origin_of(self._spellings[-1]) + "/robots.txt")
+            _, stream = self._get(origin_of(self._spellings[-1]) + "/robots.txt")
         except Unavailable:
             return False
         with stream:

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--submitted",
         action="store_true",
-        help="it is named in robots.txt or submitted in Search Console, so it may list another host or folder",
+        help="robots.txt or Search Console names it, so it may list another host or folder",
     )
     parser.add_argument(
         "--all", action="store_true", help=f"print more than {SHOWN_OF_A_KIND} faults of a kind"

@@ -30,6 +30,7 @@ _NICKNAMES = {
     "annually": "0 0 1 1 *",
 }
 _LONGEST = 366 * 86_400
+_CLOCK_CHANGE = 2 * 3600  # more than summer time moves a clock
 
 
 class Interval(NamedTuple):
@@ -45,16 +46,16 @@ class Interval(NamedTuple):
 
 
 class Cron(NamedTuple):
-    """Due by the local clock. A time that the clock shows twice is due once; one that it skips is due late."""
+    """Due by the local clock. A time that it shows twice is due once; one that it skips is due late."""
 
     expression: str
 
     def latest(self, now: float, anchor: float) -> float:
-        times = CronSim(self.expression, datetime.fromtimestamp(now + 1), reverse=True)
+        times = CronSim(self.expression, datetime.fromtimestamp(now + _CLOCK_CHANGE), reverse=True)
         return next(due for moment in times if (due := moment.replace(fold=0).timestamp()) <= now)
 
     def following(self, now: float, anchor: float) -> float:
-        times = CronSim(self.expression, datetime.fromtimestamp(now))
+        times = CronSim(self.expression, datetime.fromtimestamp(now - _CLOCK_CHANGE))
         return next(due for moment in times if (due := moment.replace(fold=0).timestamp()) > now)
 
 

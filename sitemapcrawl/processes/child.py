@@ -1,4 +1,4 @@
-"""The child's side of the launcher: `python -m sitemapcrawl.processes.child`, with the job on standard input."""
+"""The child's side of the launcher. Run as a module, it reads its job from standard input."""
 
 import asyncio
 import logging

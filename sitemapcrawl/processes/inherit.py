@@ -31,6 +31,6 @@ def inherited_job(
 
 
 def share_log_file(settings: BaseSettings) -> None:
-    """Scrapy has emptied LOG_FILE by now, if it was to, and will open it again. All must append from here on."""
+    """Scrapy has emptied LOG_FILE by now, if it was to, and will open it again. Let that one append."""
     if not settings.frozen:
         settings.set("LOG_FILE_APPEND", True, "cmdline")

@@ -89,7 +89,7 @@ def describe_exit(status: int) -> str:
 
 
 def spawn(job: Job) -> Child:
-    """Start a new interpreter. The job goes by a pipe, since a command line is public and it may hold secrets."""
+    """Start a new interpreter. The job may hold secrets, so it goes by a pipe, not the command line."""
     message = encode_job(job)
     # Our own import path holds scrapyd's egg, and the folder of a user's project.
     path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)

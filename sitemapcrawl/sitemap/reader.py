@@ -1,6 +1,7 @@
 """Reads anyone's sitemap or index as a stream, within limits, with DTDs and entities refused."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple
@@ -26,6 +27,7 @@ MAX_ENTRY_BYTES = 8 * MIB
 MAX_ENTRY_ELEMENTS = 50_000
 MAX_DEPTH = 16
 _CHUNK_BYTES = 1 << 18
+_HTML = re.compile(rb"[^<]*+(?:<\?[^>]*+>\s*+)?<(?:!doctype )?html\b", re.IGNORECASE)
 
 
 class Element(Struct, gc=False):
@@ -123,8 +125,8 @@ class Document:
     def _parse(self) -> Iterator[Element]:
         size = last_finished = 0
         for chunk in self._chunks:
-            if not size and b"\0" in chunk[:4]:
-                self.encoding = "UTF-16"
+            if not size:
+                self._look_at_start(chunk)
             size += len(chunk)
             self._parser.Parse(chunk, False)
             if finished := self._take_finished():
@@ -136,6 +138,12 @@ class Document:
             raise self._refusal("the file is empty")
         self._parser.Parse(b"", True)
         yield from self._take_finished()
+
+    def _look_at_start(self, chunk: bytes) -> None:
+        if _HTML.match(chunk):
+            raise self._refusal("this is an HTML page, not a sitemap")
+        if b"\0" in chunk[:4]:
+            self.encoding = "UTF-16"
 
     def _take_finished(self) -> list[Element]:
         children = self.root.children
@@ -149,9 +157,7 @@ class Document:
     def _declare(self, version: str, encoding: str | None, standalone: int) -> None:
         self.encoding = encoding or self.encoding
 
-    def _refuse_doctype(self, root: str, *rest: object) -> None:
-        if root.lower() == "html":
-            raise self._refusal("this is an HTML page, not a sitemap")
+    def _refuse_doctype(self, *declaration: object) -> None:
         raise self._refusal("a DOCTYPE is refused, since its entities can read files or fill memory")
 
     def _start_root(self, tag: str, attributes: dict[str, str]) -> None:

@@ -228,6 +228,7 @@ _VIDEO = Shape(
 
 _ALTERNATE = Shape(
     "xhtml:link",
+    matching(r"\s*", "empty"),
     most=inf,
     extension=True,
     attributes={

@@ -4,32 +4,36 @@ It reports nothing. From the first block with anything in it that it cannot vouc
 """
 
 import re
+from collections import deque
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from itertools import chain
 
 from sitemapcrawl.sitemap import values
-from sitemapcrawl.sitemap.values import Check, Place
+from sitemapcrawl.sitemap.values import Place
 
 _SPACE = "[ \t\n]*+"
 _HEAD = re.compile(
-    rf"""(?:<\?xml[-\w"'=. ]*\?>)?{_SPACE}<urlset(?:[ \t\n]+[\w:]+="[^"<>]*")+{_SPACE}>""".encode()
+    rf"""(?:<\?xml[-\w"'=. ]*\?>)?{_SPACE}(?:<!--[^<>]*-->{_SPACE})?"""
+    rf"""<urlset(?:[ \t\n]+[\w:]+="[^"<>]*")+{_SPACE}>""".encode()
 )
 _END = b"</url>"
 # Only what needs no second look: no fragment, no character reference, no space around a value.
 _ENTRY = re.compile(
     rf"{_SPACE}<url>{_SPACE}"
     r"<loc>((?:[A-Za-z0-9\-._~!$'()*+,;=:@/?]++|%[0-9A-Fa-f]{2}|&amp;)++)</loc>"
-    rf"{_SPACE}(?:<lastmod>([0-9TZ:.+-]++)</lastmod>{_SPACE})?"
+    rf"{_SPACE}(?:<lastmod>({values.DAY}(?:{values.TIME}(?:{values.ZONE}))?)</lastmod>{_SPACE})?"
     rf"(?:<changefreq>(?:{'|'.join(values.CHANGEFREQS)})</changefreq>{_SPACE})?"
     rf"(?:<priority>(?:0|1|0\.[0-9]+|1\.0+)</priority>{_SPACE})?</url>"
 )
 
 
 class Skimmer:
-    def __init__(self, place: Place | None, lastmod_problem: Check, most_entries: int) -> None:
+    def __init__(self, place: Place | None, now: float, most_entries: int) -> None:
         self.place = place  # if there is none, the first entry sets it
         self.seen: set[int] = set()  # a hash of each URL passed over
-        self._lastmod_problem = lastmod_problem
+        self._lastmod_problem = values.past_date(now)
+        self._yesterday = f"{datetime.fromtimestamp(now - 86_400, UTC):%Y-%m-%d}"
         self._most_entries = most_entries
 
     def skim(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -53,7 +57,7 @@ class Skimmer:
             return False
         pieces = _ENTRY.split(block)
         between, urls, lastmods = pieces[0::3], pieces[1::3], set(pieces[2::3]) - {None}
-        if any(between) or any(map(self._lastmod_problem, lastmods)):
+        if any(between) or not self._are_past(lastmods):
             return False
         lines = "\n" + "\n".join(urls)
         if "&" in lines:
@@ -73,3 +77,11 @@ class Skimmer:
             self.place = place
             self.seen |= hashes
         return faultless
+
+    def _are_past(self, dates: set[str]) -> bool:
+        try:
+            deque(map(datetime.fromisoformat, dates), maxlen=0)
+        except ValueError:
+            return False
+        # A day before yesterday is past in every zone.
+        return not any(map(self._lastmod_problem, filter(self._yesterday.__le__, dates)))

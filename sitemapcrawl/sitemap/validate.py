@@ -31,7 +31,7 @@ def validate_file(
     try:
         chunks = unpack(stream, name)
         if not visit:
-            skimmer = Skimmer(place, values.past_date(now), MAX_ENTRIES)
+            skimmer = Skimmer(place, now, MAX_ENTRIES)
             chunks = skimmer.skim(chunks)
             place, seen = skimmer.place, skimmer.seen
         for problem in _Validation(place, seen, now, visit).problems(Document(chunks, name)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from ada_url import URL
 
@@ -20,22 +21,23 @@ OUTSIDE_FOLDER = "is outside the sitemap's folder"
 _CHARACTER = r"A-Za-z0-9\-._~!$&'()*+,;=:@"
 _REST = rf"(?:[{_CHARACTER}/?]++|%[0-9A-Fa-f]{{2}})*+"
 _ABSOLUTE = re.compile(r"https?://[^/?#]", re.IGNORECASE)
-_ESCAPED = re.compile(rf"[A-Za-z]+://[{_CHARACTER}%\[\]]++{_REST}(?:#{_REST})?")
-_DATE = re.compile(
-    r"\d{4}-\d\d-\d\d(?P<time>T\d\d:\d\d:\d\d(?:\.\d+)?(?P<zone>Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))?)?",
-    re.ASCII,
-)
+_ESCAPED = re.compile(rf"((?i:https?)://[{_CHARACTER}%\[\]]++){_REST}(?:#{_REST})?", re.ASCII)
+_is_origin = lru_cache(maxsize=256)(URL.can_parse)
+DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+TIME = r"T[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?"
+ZONE = "Z|[+-](?:(?:0[0-9]|1[0-3]):[0-5][0-9]|14:00)"
+_DATE = re.compile(f"{DAY}(?P<time>{TIME}(?P<zone>{ZONE})?)?")
 _DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)", re.ASCII)
 _INTEGER = re.compile(r"\+?\d+", re.ASCII)
 
 
 def url_problem(text: str) -> str:
     url = text.strip(XML_SPACE)
-    if not _ABSOLUTE.match(url):
-        return "is not an absolute http or https URL"
-    if not _ESCAPED.fullmatch(url):
+    if match := _ESCAPED.fullmatch(url):
+        return "" if _is_origin(match[1]) else "has an invalid host or port"
+    if _ABSOLUTE.match(url):
         return "has characters that must be percent-encoded"
-    return "" if URL.can_parse(url) else "has an invalid host or port"
+    return "is not an absolute http or https URL"
 
 
 def loc_problem(text: str) -> str:

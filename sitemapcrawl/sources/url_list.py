@@ -13,9 +13,9 @@ _SAMPLE_LINES = 100
 _LINE_BREAKS = re.compile(r"[\r\n]+")
 _COMMENT = re.compile(r"\s#(?:\s.*)?$")
 _URL = re.compile(r"(?:https?://|/|www\.)", re.IGNORECASE)
-_RELATIVE = re.compile(r"""[^\s,;"]*[./?][^\s,;"]*[^\s,;".]""")
+_RELATIVE = re.compile(r"""[^\s,;"./?]*+[./?][^\s,;"]++""")
 _HEADING = re.compile(
-    r"(?:url|uri|link|loc|location|page|path|seed|address|addresse|href|site)s?:?|[^/]*[\s,;].*",
+    r"(?:url|uri|link|loc|location|page|path|seed|address|href|site)s?:?|[^/]*[\s,;].*",
     re.IGNORECASE,
 )
 
