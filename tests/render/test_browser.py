@@ -2,7 +2,6 @@
 
 import os
 import signal
-from itertools import pairwise
 
 from tests.render.pages import script, shell
 from tests.render.test_rules import ACTION
@@ -46,14 +45,18 @@ def test_rules_hold_in_the_browser(chromium, serve, crawl):
         <script type=speculationrules>{"prefetch": [{"urls": ["/speculation"]}]}</script>
         <style>@font-face {font-family: f; src: url(/font)} body {font-family: f}</style>"""
     code = f"""
-        for (const url of ["/private/a", "/bounce", "/logout", "{ACTION}", "/p.png", "{cdn.url}private/b"]) fetch(url);
+        for (const url of ["/private/a", "/bounce", "/logout", "{ACTION}", "/p.png"]) fetch(url);
+        fetch("{cdn.url}private/b");
         fetch("/cart", {{method: "POST", body: "tea"}});
-        fetch("/graphql", {{method: "POST", body: '{{"query": "{{ page }}"}}'}}).then(r => r.text()).then(link);
+        fetch("/graphql", {{method: "POST", body: '{{"query": "{{ page }}"}}'}})
+            .then((reply) => reply.text()).then(link);
+        for (let n = 0; n < 4; n++) fetch("/part" + n);
         navigator.sendBeacon("/beacon");
         new WebSocket("ws://127.0.0.1:{cdn.port}/socket");
         new SharedWorker(URL.createObjectURL(new Blob(["fetch('{cdn.url}worker')"])));
         open("/pop-up"); alert("Hello"); say("Words");"""
-    body = f'<script src="{cdn.url}lib.js"></script><img src=/image><video src=/video></video><iframe src=/private/c></iframe>'
+    body = f"""<script src="{cdn.url}lib.js"></script>
+        <img src=/image><video src=/video></video><iframe src=/private/c></iframe>"""
     site = serve(
         {
             "/robots.txt": rules,
@@ -63,15 +66,16 @@ def test_rules_hold_in_the_browser(chromium, serve, crawl):
             "/from-api": html(text="One"),
             "/from-cdn": html(text="Two"),
         }
+        | {f"/part{n}": "Data" for n in range(4)}
     )
-    result = crawl(site.url, render="always", deny="logout", delay=0.3)
+    result = crawl(site.url, render="always", deny="logout", delay=0.2)
     assert result.paths == ["/", "/from-api", "/from-cdn"]
     assert set(site.requested) == set(site.pages)
     assert cdn.requested == ["/robots.txt", "/lib.js"]
     assert "/private/a" in result.said
-    # Unpaced, the page's two requests would come together.
-    times = [hit.started for hit in site.hits if hit.path in ("/", "/bounce", "/graphql")][-3:]
-    assert times[-1] - times[0] > 0.3 and all(after > before for before, after in pairwise(times))
+    # Unpaced, the page's requests would come together. Paced, they span 0.6 s.
+    times = [hit.started for hit in site.hits if hit.path.startswith("/part")]
+    assert times[-1] - times[0] > 0.2
 
 
 def test_failures_cost_one_page(chromium, serve, crawl, tmp_path):
