@@ -1,7 +1,5 @@
 # Set SITE_URL, RUN and REDIS_PASSWORD (letters and digits), then:
 #   docker compose -f deploy/compose.yaml up --build --scale worker=4
-name: sitemapcrawl
-
 services:
   redis:
     image: redis:7

@@ -51,7 +51,7 @@ def _progress(site: str, state: State, run: Run, live: list[Worker]) -> Iterator
         stopped = duration(max(0, state.now - state.active))
         yield f"{_title(site, run)} has had no worker for {stopped}. The same command resumes it."
     else:
-        doing = "crawling" if counts.waiting or counts.claimed or not counts.done else "publishing"
+        doing = "publishing" if state.leader else "crawling"
         yield f"{_title(site, run)} is {doing}, and began {duration(max(0, state.now - run.started))} ago."
     yield ""
     yield labelled("Done", f"{counts.done:,}")

@@ -58,6 +58,7 @@ class State(Struct, frozen=True):
     workers: list[Worker]  # with those whose lease has run out, until an exchange evicts them
     counts: Counts
     active: float  # when the run last saw an exchange; its start before any
+    leader: str | None = None  # the worker that has the lead, or had it at the end
 
 
 class Claim(Struct, gc=False):

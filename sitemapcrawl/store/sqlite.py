@@ -124,7 +124,7 @@ class SqliteStore:
             tally = _read_tally(db)
         if tally is None:
             return State(time.time(), None, [], Counts(), 0.0)
-        return State(time.time(), tally.run, tally.workers, tally.counts, tally.active)
+        return State(time.time(), tally.run, tally.workers, tally.counts, tally.active, tally.leader)
 
     def begin(self, run: Run) -> bool:
         with self._file.transaction(write=True) as db:

@@ -187,6 +187,7 @@ def test_one_worker_leads_and_another_takes_over(a, b):
     grant = b(admit(2), lead=True)
     assert (grant.lead, grant.sealed, grant.counts.waiting) == (True, True, 0)
     assert not Member(a.store, "c")(lead=True).lead
+    assert a.store.state().leader == "b"
     assert not a.store.finish(1, "a", {"result": b"a"})
     assert a.store.blob("result") is None
 

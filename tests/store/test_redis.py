@@ -9,6 +9,7 @@ from sitemapcrawl.store.redis import RedisStore, key_of
 from tests.store.members import FOREVER, Member, admit, begin, done, keys, page, scanned, task
 from tests.support.needs import free_port, wait_until
 from tests.support.redis import RedisServer
+from tests.support.signals import stopped
 
 SITE = "example.com"
 FEED = f"sitemapcrawl:{SITE}:start_urls"
@@ -111,7 +112,7 @@ def test_a_redis_that_is_loading_is_unavailable(tmp_path):
 def test_a_lost_reply_is_not_sent_again(redis_server):
     store = start(redis_server, REDIS_PARAMS={"socket_timeout": 0.5, "retry_on_timeout": True}).store
     store.count(1, {"n": 0})
-    with redis_server.stopped(), pytest.raises(Unavailable):
+    with stopped(redis_server.process), pytest.raises(Unavailable):
         store.count(1, {"n": 1})
     patient = connect(redis_server)
     assert wait_until(lambda: patient.count(1, {"n": 0})["n"], "the first try to arrive") == 1

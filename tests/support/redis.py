@@ -1,8 +1,6 @@
 """Debian's redis-server, on loopback and in a folder of the test's own."""
 
-import signal
 import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -53,14 +51,6 @@ class RedisServer:
     def kill(self):
         self.process.kill()
         self.process.wait()
-
-    @contextmanager
-    def stopped(self):
-        self.process.send_signal(signal.SIGSTOP)
-        try:
-            yield
-        finally:
-            self.process.send_signal(signal.SIGCONT)
 
     def restart(self):
         self.kill()
