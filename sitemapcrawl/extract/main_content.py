@@ -1,10 +1,11 @@
 """A page's main content: its text and links, without the frame that the whole site shares.
 
-The one pass returns the source of the body, and of each element that may be the main content or no
+The one pass returns the source of the page, and of each element that may be the main content or no
 part of it. Cutting those out and dropping the tags costs far less than a string for each text node.
 """
 
 import re
+from functools import lru_cache
 from html import unescape
 from typing import NamedTuple
 
@@ -16,15 +17,13 @@ _FRAME_NAMES = ("header", "footer", "nav", "navbar", "navigation", "menu", "side
 _FRAME_IDS = ("masthead", "colophon", "topbar")
 _FRAME_CLASSES = ("header", "footer", "site-header", "site-footer", "navbar", "sidebar", "breadcrumbs")
 # Each test behind an attribute's presence is skipped for the many elements that lack it.
-_PARTS = ", ".join(
-    (
-        f":is(main, header, footer, aside, noscript, {', '.join(_NEVER_CONTENT)})",
-        f"[role]:is({', '.join(f'[role={role} i]' for role in ('main', 'complementary', *_FRAME_ROLES))})",
-        "[id]:is(div, ul, table, td):is({})".format(
-            ", ".join([*(f"[id$={name} i]" for name in _FRAME_NAMES), *(f"#{id_}" for id_ in _FRAME_IDS)])
-        ),
-        f"div:is({', '.join(f'.{name}' for name in _FRAME_CLASSES)})",
-    )
+_LANDMARKS = (
+    f":is(main, header, footer, aside, noscript, {', '.join(_NEVER_CONTENT)}), "
+    f"[role]:is({', '.join(f'[role={role} i]' for role in ('main', 'complementary', *_FRAME_ROLES))})"
+)
+_NAMED_FRAMES = "[id]:is(div, ul, table, td):is({}), div:is({})".format(
+    ", ".join([*(f"[id$={name} i]" for name in _FRAME_NAMES), *(f"#{name}" for name in _FRAME_IDS)]),
+    ", ".join(f".{name}" for name in _FRAME_CLASSES),
 )
 
 _OPENING = re.compile(r"""<([^\s/>]*)(?:[^>]*?\srole\s*=\s*["']?(\w+))?""", re.IGNORECASE)
@@ -33,12 +32,16 @@ _COPYRIGHT = re.compile(r"©|&copy;|&#169;|[Cc]opyright")
 _COMMENT = re.compile(rb"<!--(?:-?>|.*?(?:--!?>|\Z))", re.DOTALL)
 _TAGS = re.compile(rb"<[a-zA-Z/!?][^>]*+>?\s*+(?:<[a-zA-Z/!?][^>]*+>\s*+)*+")
 _QUOTING_TAG = re.compile(rb"""<[a-zA-Z/!?](?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?)*+>?""")
+# What the quick pattern leaves of a tag that has a > in an attribute.
+_ATTRIBUTE_REST = re.compile(rb"""["'][^"'>]*+>""")
+_ENTITY = re.compile(rb"(&#?\w{1,32}+;)")
 _TO_SPACE = bytes.maketrans(b"\t\n\f\r", b"    ")
 _SPACES = re.compile(rb"   *")
 _HREF = re.compile(rb"""=(?<=[hH][rR][eE][fF]=)["']?([^"'#\s>]*+(?:(?<=&)#[^"'\s>]*+)?)""")
 _SOURCE = re.compile(rb"""src=["']?([^"'\s>]*+)""", re.IGNORECASE)
 
-_LITTLE_TEXT = 500  # bytes; on such a page, the pictures and frames are the content
+_NO_TEXT = 50  # characters: a heading, or a word on loading
+_LITTLE_TEXT = 500  # on such a page, the pictures and frames are the content
 
 
 class MainContent(NamedTuple):
@@ -47,20 +50,23 @@ class MainContent(NamedTuple):
     empty: bool  # nothing but the frame, or next to nothing
 
 
-def add_selectors(page: Page) -> None:
-    page.field("body", "body").field_all("parts", _PARTS)
+def add_selectors(page: Page, *, has_main: bool) -> None:
+    """Guessing the frame from ids and classes is slow, and needless on a page that has a `main`."""
+    page.field("head", "head").field_all("html", "html")  # what follows </html> comes as another
+    page.field_all("parts", _LANDMARKS if has_main else f"{_LANDMARKS}, {_NAMED_FRAMES}")
 
 
 def read_main_content(item: Item) -> MainContent:
-    body: str = item.get("body") or ""
-    parts = _locate(body, item.get_all("parts"))
+    head: str = item.get("head") or ""
+    page = "".join(item.get_all("html"))
+    body = [(max(_find(page, head, 0), 0) + len(head), len(page))]
+    parts = _locate(page, item.get_all("parts"))
     mains = _outermost([part for part in parts if part.kind == "main"])
-    spans = [(main.start, main.end) for main in mains] or [(0, len(body))]
-    text, links = _read(body, spans, _unwanted(body, parts, mains))
-    empty = len(text) < 50 and len(links) <= 2
+    text, links = _read(page, [main[:2] for main in mains] or body, _unwanted(page, parts, mains))
+    empty = len(text) < _NO_TEXT and len(links) <= 2
     if not text and not links:
         # The markup misled us, and pages that differ must not look alike.
-        text, links = _read(body, [(0, len(body))], [part for part in parts if part.kind == "code"])
+        text, links = _read(page, body, [part for part in parts if part.kind == "code"])
     return MainContent(text, links, empty)
 
 
@@ -70,13 +76,13 @@ class _Part(NamedTuple):
     kind: str  # main, code, frame, or maybe: an element that an article has as well as a site
 
 
-def _locate(body: str, sources: list[str]) -> list[_Part]:
+def _locate(page: str, sources: list[str]) -> list[_Part]:
     parts = []
     start = -1
     for source in sources:
         opening = _OPENING.match(source)
-        if opening is None or (found := body.find(source, start + 1)) < 0:
-            continue  # it is in the head
+        if opening is None or (found := _find(page, source, start + 1)) < 0:
+            break
         start = found
         tag, role = opening[1].lower(), (opening[2] or "").lower()
         if "main" in (tag, role):
@@ -89,6 +95,12 @@ def _locate(body: str, sources: list[str]) -> list[_Part]:
     return parts
 
 
+def _find(page: str, source: str, start: int) -> int:
+    """`str.find`, which is slow to prepare for a long string."""
+    found = page.find(source[:64], start)
+    return found if found < 0 or page.startswith(source, found) else page.find(source, found)
+
+
 def _outermost(parts: list[_Part]) -> list[_Part]:
     kept: list[_Part] = []
     for part in parts:
@@ -97,7 +109,7 @@ def _outermost(parts: list[_Part]) -> list[_Part]:
     return kept
 
 
-def _unwanted(body: str, parts: list[_Part], mains: list[_Part]) -> list[_Part]:
+def _unwanted(page: str, parts: list[_Part], mains: list[_Part]) -> list[_Part]:
     """The parts to cut. A header, footer or aside is content in an article, and most often in `main`."""
     unwanted = []
     articles = 0
@@ -106,9 +118,10 @@ def _unwanted(body: str, parts: list[_Part], mains: list[_Part]) -> list[_Part]:
         if part.kind == "main" or (mains and not mains[0].start < part.start < mains[-1].end):
             continue
         if part.kind == "maybe":
-            articles += sum(-1 if end else 1 for end in _ARTICLE.findall(body, counted, part.start))
+            articles += sum(-1 if end else 1 for end in _ARTICLE.findall(page, counted, part.start))
             counted = part.start
-            if articles > 0 or (mains and not _is_site_frame(body[part.start : part.end])):
+            source = page[part.start : part.end]
+            if articles > 0 or (not _is_site_frame(source) if mains else _is_wrapper(source, page)):
                 continue
         unwanted.append(part)
     return unwanted
@@ -119,15 +132,25 @@ def _is_site_frame(source: str) -> bool:
     return "<h1" not in source and ("<nav" in source or _COPYRIGHT.search(source) is not None)
 
 
-def _read(body: str, spans: list[tuple[int, int]], unwanted: list[_Part]) -> tuple[str, list[bytes]]:
+def _is_wrapper(source: str, page: str) -> bool:
+    """An element with a name such as `with-sidebar`, or a header left open, may hold the whole page."""
+    return (
+        len(source) > len(page) / 2
+        and not source.endswith(("</header>", "</footer>", "</aside>"))
+        and "<p" in source
+        and ("<h1" in source or "<h2" in source)
+    )
+
+
+def _read(page: str, spans: list[tuple[int, int]], unwanted: list[_Part]) -> tuple[str, list[bytes]]:
     pieces = [""]
     cuts = _outermost(unwanted)[::-1]
     for start, end in spans:
         while cuts and cuts[-1].start < end:
             cut = cuts.pop()
-            pieces.append(body[start : cut.start])
+            pieces.append(page[start : cut.start])
             start = max(start, cut.end)
-        pieces.append(body[start:end])
+        pieces.append(page[start:end])
     markup = _COMMENT.sub(b"", "<br>".join(pieces).encode())
 
     text = _text(markup)
@@ -140,12 +163,17 @@ def _read(body: str, spans: list[tuple[int, int]], unwanted: list[_Part]) -> tup
 def _text(markup: bytes) -> str:
     """The words, with one space between them, wherever tags or white space were."""
     text = _TAGS.sub(b" ", markup)
-    if b">" in text:  # it may have stood in an attribute, which only the slower pattern minds
+    if b">" in text and _ATTRIBUTE_REST.search(text):
         text = _QUOTING_TAG.sub(b" ", markup)
     if b"&" in text:
-        text = text.replace(b"&nbsp;", b" ").replace(b"&lt;", b"<").replace(b"&gt;", b">")
-        if b"&" in text:
-            text = unescape(text.decode()).encode()
-    if not text.isascii():
+        pieces = _ENTITY.split(text)
+        pieces[1::2] = map(_character, pieces[1::2])
+        text = b"".join(pieces)
+    if b"\xc2" in text:
         text = text.replace(b"\xc2\xa0", b" ")
     return _SPACES.sub(b" ", text.translate(_TO_SPACE)).strip().decode()
+
+
+@lru_cache(maxsize=1024)
+def _character(entity: bytes) -> bytes:
+    return unescape(entity.decode()).replace("\xa0", " ").encode()

@@ -51,23 +51,14 @@ class PageReader:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._digester = Digester(options.strip_params, options.keep_params)
-        self._page = (
-            frostwork.Page()
-            .field("title", "title::text")
-            .field_all("canonicals", "head link[rel~=canonical i]::attr(href)")
-            .field_all("json_ld", 'script[type*="ld+json" i]::text')
-            .field("script", 'script:not([type*="json" i])')
-            .many("rare", _RARE_TAGS, {name: f"@{name}" for name in _RARE_ATTRIBUTES})
-        )
-        links.add_selectors(self._page)
-        main_content.add_selectors(self._page)
-
+        self._pages = {has_main: _selectors(has_main) for has_main in (False, True)}
         extensions = (options.images, options.videos, options.hreflang, bool(options.news))
         self._read_media = None
         if any(extensions):
             from sitemapcrawl.extract import media
 
-            media.add_selectors(self._page, options)
+            for page in self._pages.values():
+                media.add_selectors(page, options)
             self._read_media = media.read_media
         # Two words: how the digest was made, and how the rest was.
         self.signature = " ".join(
@@ -106,7 +97,8 @@ class PageReader:
         body = limit_nesting(reply.body)
         label = charset(reply.header(b"Content-Type"))
         encoding = content.encoding = frostwork.detect_encoding(body, label, url=reply.url)
-        item, (base, refresh) = self._page.extract_with_navigation(body, reply.url, encoding)
+        page = self._pages[b"<main" in body]
+        item, (base, refresh) = page.extract_with_navigation(body, reply.url, encoding)
         if base and base != reply.url:
             content.base = base
         if refresh and not refresh.delay:
@@ -155,6 +147,20 @@ class PageReader:
         if _verdicts(content) != from_markup:
             # A 304 need not repeat such a header, so it could never show that the header is gone.
             content.etag = content.last_modified = ""
+
+
+def _selectors(has_main: bool) -> frostwork.Page:
+    page = (
+        frostwork.Page()
+        .field("title", "title::text")
+        .field_all("canonicals", "head link[rel~=canonical i]::attr(href)")
+        .field_all("json_ld", 'script[type*="ld+json" i]::text')
+        .field("script", 'script:not([type*="json" i])')
+        .many("rare", _RARE_TAGS, {name: f"@{name}" for name in _RARE_ATTRIBUTES})
+    )
+    links.add_selectors(page)
+    main_content.add_selectors(page, has_main=has_main)
+    return page
 
 
 def _verdicts(content: Content) -> tuple[str, ...]:

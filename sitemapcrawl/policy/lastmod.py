@@ -10,6 +10,7 @@ from sitemapcrawl.records.page import Page
 DAY = 86_400
 KEEP_SECONDS = 7 * DAY  # how long a passing error keeps a page's entry
 _MOST_UNSTEADY = 3
+_MOST_VARIANTS = 12
 
 _EVIDENCE = {
     "declared": "the page's own modified date",
@@ -35,15 +36,13 @@ def advance(previous: Page | None, content: Content, now: float, *, volatile: bo
 
     lastmod, evidence = _stated(content, previous.content_at, now)
     if not _comparable(previous.content, content):
-        history = replace(history, digest=content.digest)
+        history = replace(history, digest=content.digest, variants=[])
         moved = evidence == "declared"
+    elif evidence == "declared":
+        moved = content.digest != history.digest
     else:
-        # A page that picks from a few variants often repeats itself, so one steady run proves little.
-        unsteady = min(history.unsteady + 1, _MOST_UNSTEADY) if volatile else max(history.unsteady - 1, 0)
-        if evidence == "declared" and not volatile:
-            unsteady = history.unsteady  # its own date spared it the second fetch
-        history = replace(history, unsteady=unsteady)
-        moved = content.digest != history.digest and (evidence == "declared" or not unsteady)
+        history = _watched(history, previous.content.digest, volatile)
+        moved = not history.unsteady and content.digest not in (history.digest, *history.variants)
     return _changed(history, content.digest, lastmod or now, evidence or "observed") if moved else history
 
 
@@ -72,6 +71,14 @@ def lastmod_text(history: History | None, mode: str, now: float) -> str | None:
     if history.evidence == "catalog_date" or (history.evidence == "declared" and not history.lastmod % DAY):
         return _day(history.lastmod)
     return "%04d-%02d-%02dT%02d:%02d:%02dZ" % time.gmtime(history.lastmod)[:6]  # noqa: UP031
+
+
+def _watched(history: History, last_digest: int, volatile: bool) -> History:
+    """A page that picks from a few variants often repeats itself, so one steady run proves little."""
+    if not volatile:
+        return replace(history, unsteady=max(history.unsteady - 1, 0))
+    variants = list(dict.fromkeys((last_digest, history.digest, *history.variants)))[:_MOST_VARIANTS]
+    return replace(history, unsteady=min(history.unsteady + 1, _MOST_UNSTEADY), variants=variants)
 
 
 def _changed(history: History, digest: int, when: float, evidence: str) -> History:

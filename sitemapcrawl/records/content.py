@@ -38,3 +38,4 @@ class History(Struct, array_like=True, omit_defaults=True, gc=False):
     changes: int = 0  # observed since
     interval: float = 0.0  # seconds between them: a mean in which the latest counts half
     unsteady: int = 0  # after it differed between two fetches: steady runs until it is believed again
+    variants: list[int] = []  # digests that such a page has shown; coming back to one is no change
