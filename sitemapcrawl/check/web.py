@@ -1,41 +1,34 @@
 """The files under check, from a web server. Only the first file's own host is asked."""
 
+import time
 from collections.abc import Iterator
-from datetime import timedelta
+from http.client import HTTPException, HTTPResponse
+from string import punctuation
 from typing import BinaryIO
+from urllib.parse import quote
+from urllib.request import HTTPHandler, HTTPSHandler, OpenerDirector, ProxyHandler
 
 from protego import Protego
-from pyreqwest.client import SyncClient, SyncClientBuilder
-from pyreqwest.exceptions import PyreqwestError
-from pyreqwest.response import SyncResponse
 
-from sitemapcrawl import __version__
 from sitemapcrawl.check.files import SitemapFile, Unavailable, spool
 from sitemapcrawl.policy import robots
+from sitemapcrawl.settings import USER_AGENT
+from sitemapcrawl.sitemap.reader import MIB
 from sitemapcrawl.urls.normalize import origin_of, resolve
 from sitemapcrawl.urls.site import is_variant
 
 MAX_REDIRECTS = 5
 SILENCE_SECONDS = 30
-TOTAL_SECONDS = 180  # for one file
-
-
-def build_client() -> SyncClient:
-    return (
-        SyncClientBuilder()
-        .user_agent(f"sitemapcrawl/{__version__} (sitemap checking bot)")
-        .follow_redirects(False)
-        .error_for_status(False)
-        .connect_timeout(timedelta(seconds=SILENCE_SECONDS))
-        .read_timeout(timedelta(seconds=SILENCE_SECONDS))
-        .timeout(timedelta(seconds=TOTAL_SECONDS))
-        .build()
-    )
+BODY_SECONDS = 180
 
 
 class Web:
-    def __init__(self, client: SyncClient, url: str, location: str | None) -> None:
-        self._client = client
+    def __init__(self, url: str, location: str | None) -> None:
+        # With no other handlers, it follows no redirect and opens no file.
+        self._opener = OpenerDirector()
+        self._opener.addheaders = [("User-Agent", USER_AGENT)]
+        for handler in (ProxyHandler(), HTTPHandler(), HTTPSHandler()):
+            self._opener.add_handler(handler)
         self._spellings = [url]  # of the first file: as given, and after redirects
         self._location = location
 
@@ -67,24 +60,22 @@ class Web:
                 where = f"redirects to {url}, which is" if redirects else "is"
                 raise Unavailable(f"it {where} on another host, and was not requested")
             try:
-                with self._client.get(url).build_streamed() as response:
+                with self._opener.open(url, timeout=SILENCE_SECONDS) as response:
                     if response.status == 200:
                         return url, spool(_body(response))
-                    if not (300 <= response.status < 400 and (target := response.get_header("Location"))):
+                    if not (300 <= response.status < 400 and (target := response.headers["Location"])):
                         raise Unavailable(f"the server answered {response.status}")
-                url = resolve(url, target)
-            except PyreqwestError as error:
-                raise Unavailable(f"the request failed ({_cause(error)})") from None
+                url = resolve(url, quote(target, punctuation, "latin-1"))
+            except (OSError, HTTPException) as error:
+                raise Unavailable(f"the request failed ({getattr(error, 'reason', error)})") from None
             except ValueError:
-                raise Unavailable("it redirects to an invalid URL") from None
+                raise Unavailable("it leads to an invalid URL") from None
         raise Unavailable(f"it redirects more than {MAX_REDIRECTS} times")
 
 
-def _body(response: SyncResponse) -> Iterator[bytes]:
-    while (chunk := response.body_reader.read_chunk()) is not None:
-        yield bytes(chunk)
-
-
-def _cause(error: PyreqwestError) -> str:
-    causes = (error.details or {}).get("causes")
-    return str(causes[-1]["message"] if causes else error.message)
+def _body(response: HTTPResponse) -> Iterator[bytes]:
+    deadline = time.monotonic() + BODY_SECONDS
+    while chunk := response.read1(MIB):
+        if time.monotonic() > deadline:
+            raise Unavailable(f"it took more than {BODY_SECONDS} seconds to download")
+        yield chunk

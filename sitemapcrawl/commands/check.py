@@ -4,13 +4,14 @@ import argparse
 import time
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from contextlib import closing
 from os.path import isfile
 from pathlib import Path
 
 from sitemapcrawl.check.across import Across
 from sitemapcrawl.check.files import Disk, Unavailable
 from sitemapcrawl.check.walk import Files, Walk
+from sitemapcrawl.check.web import Web
 from sitemapcrawl.errors import SitemapError
 from sitemapcrawl.report.text import plural, printable
 from sitemapcrawl.sitemap.faults import Fault
@@ -37,9 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with ExitStack() as stack:
-        files = _files(args.source, args.location and _url(args.location), stack)
-        across = stack.enter_context(closing(Across()))
+    files = _files(args.source, args.location and _url(args.location))
+    with closing(Across()) as across:
         walk = Walk(files, across, now=time.time(), submitted=args.submitted)
         try:
             kinds = _print_faults(walk.faults(), every_one=args.all)
@@ -54,11 +54,9 @@ def run(args: argparse.Namespace) -> int:
     return 1 if kinds else 0
 
 
-def _files(source: str, location: str | None, stack: ExitStack) -> Files:
+def _files(source: str, location: str | None) -> Files:
     if source.lower().startswith(("http://", "https://")):
-        from sitemapcrawl.check.web import Web, build_client
-
-        return Web(stack.enter_context(build_client()), _url(source), location)
+        return Web(_url(source), location)
     path = Path(source)
     return Disk(next(filter(isfile, (path / name for name in _INDEX_NAMES)), path), location)
 

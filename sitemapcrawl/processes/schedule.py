@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 
 from scrapy import Spider
@@ -29,9 +29,13 @@ def prepare_schedule(settings: BaseSettings) -> None:
 
 
 async def run_on_schedule(
-    spider_class: type[Spider], options: Options, settings: BaseSettings, stopping: Callable[[], bool]
+    spider_class: type[Spider],
+    options: Options,
+    settings: BaseSettings,
+    stopping: Callable[[], bool],
+    own: Mapping[str, object] | None = None,
 ) -> None:
-    """Returns once `stopping()` is true and the last run has ended."""
+    """Returns once `stopping()` is true and the last run has ended. `own` is as for ExtraWorkers."""
     schedule = parse_every(options.every)
     feeds = settings.getdict(_FEEDS_OF_RUNS)
     # Machines that share a named run must agree on its times, whenever each of them started.
@@ -39,7 +43,7 @@ async def run_on_schedule(
     while not stopping():
         started = time.time()
         name = options.run and run_name(options.run, schedule.latest(started, anchor))
-        arguments = as_arguments(options, every="", run=name)
+        arguments = {**as_arguments(options, every="", run=name), **(own or {})}
         outcome = await _run_once(
             inherited_job(spider_class, arguments, settings, {"FEEDS": feeds}), stopping
         )

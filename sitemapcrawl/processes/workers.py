@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+from collections.abc import Mapping
 from os import fspath
 
 from scrapy import Spider
@@ -25,12 +26,19 @@ _MEANT_TO_END = (0, 1, -signal.SIGINT, -signal.SIGTERM)
 class ExtraWorkers:
     """Starts the children at once. Build it before any store is opened, since they may be forks.
 
+    `own` holds the arguments that a subclass of the spider takes besides the options.
     Raises OptionError, before it starts any, if the settings cannot be shared.
     """
 
-    def __init__(self, spider_class: type[Spider], options: Options, settings: BaseSettings) -> None:
+    def __init__(
+        self,
+        spider_class: type[Spider],
+        options: Options,
+        settings: BaseSettings,
+        own: Mapping[str, object] | None = None,
+    ) -> None:
         self._spider_class = spider_class
-        self._options = options
+        self._arguments = {**as_arguments(options, workers=1), **(own or {})}
         self._settings = settings
         self._children: list[Child] = []
         self._numbered = 1  # this process is worker 1
@@ -61,9 +69,8 @@ class ExtraWorkers:
             feed_of_worker(fspath(uri), self._numbered): feed
             for uri, feed in self._settings.getdict("FEEDS").items()
         }
-        arguments = as_arguments(self._options, workers=1)
         changes = {"SITEMAP_HELPER": True, "FEEDS": feeds}
-        return inherited_job(self._spider_class, arguments, self._settings, changes, by_invitation=True)
+        return inherited_job(self._spider_class, self._arguments, self._settings, changes, by_invitation=True)
 
     async def _replace_the_dead(self, invitation: bytes) -> None:
         spare = REPLACEMENTS_PER_WORKER * len(self._children)

@@ -114,7 +114,7 @@ def entry_shapes(now: float) -> dict[str, Shape]:
         Shape("loc", values.loc_problem, required=True),
         lastmod,
         Shape("changefreq", one_of(*values.CHANGEFREQS)),
-        Shape("priority", values.priority_problem),
+        Shape("priority", number(0, 1)),
         _IMAGE,
         _VIDEO,
         _ALTERNATE,

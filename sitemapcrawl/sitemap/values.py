@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import lru_cache
+from typing import get_args
 
 from ada_url import URL
 
+from sitemapcrawl.options.model import Changefreq
 from sitemapcrawl.sitemap.reader import XML_SPACE
 
 Check = Callable[[str], str]
@@ -17,6 +19,7 @@ _EARLIEST_ZONE = 14 * 3600  # a day begins this much sooner there than in UTC
 
 DOT_SEGMENT = re.compile(r"/(?:\.|%2[Ee]){2}(?![\w.])")
 OUTSIDE_FOLDER = "is outside the sitemap's folder"
+CHANGEFREQS: tuple[str, ...] = get_args(Changefreq)
 
 _CHARACTER = r"A-Za-z0-9\-._~!$&'()*+,;=:@"
 _REST = rf"(?:[{_CHARACTER}/?]++|%[0-9A-Fa-f]{{2}})*+"
@@ -108,10 +111,6 @@ def words(most: float = float("inf")) -> Check:
 
 def anything(text: str) -> str:
     return ""
-
-
-priority_problem = number(0, 1)
-CHANGEFREQS = ("always", "hourly", "daily", "weekly", "monthly", "yearly", "never")
 
 
 class Place:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from sitemapcrawl.errors import OptionError, SitemapError
+from sitemapcrawl.policy.outcome import redirect_target
 from sitemapcrawl.records.reply import Fetch
 from sitemapcrawl.sitemap.beside import find_beside
 from sitemapcrawl.sitemap.faults import Unreadable
@@ -90,7 +91,7 @@ async def _open(source: str | Path, fetch: Fetch, retry_wait: float) -> tuple[st
         reply = await fetch_patiently(fetch, url, lambda reply: reply, retry_wait=retry_wait)
         if reply.status == 200:
             return url, BytesIO(reply.body)
-        if not (300 <= reply.status < 400 and (target := reply.header(b"Location"))):
+        if not (target := redirect_target(reply)):
             raise SitemapError(f"{url} answered {reply.status}. Correct the option seeds, or the index.")
         url = _resolved(url, target)
     raise SitemapError(f"{source} redirects more than {MAX_REDIRECTS} times.")

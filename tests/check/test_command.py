@@ -1,11 +1,12 @@
 import argparse
 import gzip
-import zlib
+import time
 from datetime import UTC, datetime
 from itertools import repeat
 
 import pytest
 
+from sitemapcrawl.check import web
 from sitemapcrawl.commands import check as command
 from sitemapcrawl.errors import SitemapError
 from tests.check.samples import SITE, index, link, news, url, urlset
@@ -94,7 +95,8 @@ def test_a_served_index(check, serve):
     packed = gzip.compress(urlset(url(server.url + "a")).encode())
     names = ["1.xml.gz", "coded.xml", "gone.xml", "away.xml", "loop.xml", "page.xml"]
     server.pages = {
-        "/sitemap.xml": redirect("/index.xml"),
+        "/sitemap.xml": redirect("/thé".encode().decode("latin-1")),
+        "/th%C3%A9": redirect("/index.xml"),
         "/index.xml": index(*(server.url + name for name in names), other.url + "s.xml"),
         "/1.xml.gz": Answer(packed, type="application/gzip"),
         "/coded.xml": Answer(
@@ -134,16 +136,17 @@ def test_a_staging_server_with_the_sitemap_of_production(check, serve):
     assert server.requested == ["/sitemap.xml", "/1.xml"]
 
 
-@pytest.mark.parametrize("coded", [False, True])
-def test_a_body_without_end_is_cut_off(check, serve, coded):
-    def endless():
-        packer = zlib.compressobj(1, wbits=31)
-        for block in repeat(b" " * (1 << 20)):
-            yield packer.compress(block) + packer.flush(zlib.Z_SYNC_FLUSH) if coded else block
-
-    server = serve({"/s.xml": Answer(endless(), headers={"Content-Encoding": "gzip"} if coded else {})})
+def test_a_body_without_end_is_cut_off(check, serve):
+    server = serve({"/s.xml": Answer(repeat(b" " * (1 << 20)))})
     status, lines = check(server.url + "s.xml")
     assert (status, "no entry ends within" in lines[0]) == (1, True)
+
+
+def test_a_body_that_drips_is_given_up(check, serve, monkeypatch):
+    monkeypatch.setattr(web, "BODY_SECONDS", 0.05)
+    server = serve({"/s.xml": Answer(time.sleep(0.01) or b" " for _ in repeat(None))})
+    with pytest.raises(SitemapError, match="seconds to download"):
+        check(server.url + "s.xml")
 
 
 def test_nothing_to_check(check, serve):
