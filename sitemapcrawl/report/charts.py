@@ -2,46 +2,44 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sitemapcrawl.records.summary import Summary
 from sitemapcrawl.report.markup import Html, hint, join, section, tag
-from sitemapcrawl.report.sections import Folder, folder_tree
+from sitemapcrawl.report.sections import Count, Folder, folder_tree
+from sitemapcrawl.report.tally import DEEPEST, tallies
 from sitemapcrawl.report.text import meaning, short_url
 
-DEEPEST = 10  # deeper pages share its bar
 FOLDERS_A_LEVEL = 15
 
 _LEGEND = tag("p.legend", tag("span.listed", "listed"), tag("span.out", "left out"))
 
 
 def charts(ledger: sqlite3.Connection, summary: Summary) -> Html:
-    by_status: dict[int, Folder] = defaultdict(lambda: Folder(""))
-    by_depth: dict[int, Folder] = defaultdict(lambda: Folder(""))
-    query = f"SELECT status, min(depth, {DEEPEST}), count(*), count(reason) FROM urls GROUP BY 1, 2"
-    for status, depth, met, left_out in ledger.execute(query):
-        for bar in (by_status[status], by_depth[depth]):
-            bar.met += met
-            bar.listed += met - left_out
+    by_status: dict[int, Count] = defaultdict(Count)
+    by_depth: dict[int, Count] = defaultdict(Count)
+    for tally in tallies(ledger):
+        for count in (by_status[tally.status], by_depth[tally.depth]):
+            count.met += tally.urls
+            count.listed += 0 if tally.reason else tally.urls
 
-    reasons = [(_reason("listed", "in the sitemap"), summary.listed, summary.listed)]
-    reasons += [(_reason(reason, meaning(reason)), 0, count) for reason, count in summary.left_out.items()]
+    about_listed = "in the sitemap" if summary.published else "would have been in the sitemap"
+    reasons = [(_reason("listed", about_listed), Count(summary.listed, summary.listed))]
+    reasons += [(_reason(reason, meaning(reason)), Count(0, met)) for reason, met in summary.left_out.items()]
     statuses = [
-        (str(status or "no reply"), bar.listed, bar.met)
-        for status, bar in sorted(by_status.items(), key=lambda item: item[0] or 1000)
+        (str(status or "none"), by_status[status])
+        for status in sorted(by_status, key=lambda code: code or 1000)
     ]
-    depths = [
-        (f"{depth}{'+' * (depth == DEEPEST)}", bar.listed, bar.met) for depth, bar in sorted(by_depth.items())
-    ]
+    depths = [(f"{depth}{'+' * (depth == DEEPEST)}", by_depth[depth]) for depth in sorted(by_depth)]
     return section(
         "overview",
         "Overview",
         _LEGEND,
         tag(
             "div.charts",
-            _chart("reason", "By reason", reasons),
-            _chart("status", "By status", statuses, "“No reply” includes those that were not requested."),
-            _chart("depth", "By depth", depths, "Links from the start page, the way the crawl came."),
+            _chart("reason", reasons),
+            _chart("status", statuses, "None: not requested, or no reply came." * (0 in by_status)),
+            _chart("depth", depths, "Links from the start page."),
         ),
     )
 
@@ -50,35 +48,33 @@ def _reason(reason: str, words: str) -> Html:
     return join(tag("a", reason, href="#urls", data_result=reason), tag("small", words))
 
 
-def _chart(
-    name: str, title: str, bars: list[tuple[str, int, int]] | list[tuple[Html, int, int]], note: str = ""
-) -> Html:
-    longest = max((met for _, _, met in bars), default=0)
+def _chart(name: str, bars: Sequence[tuple[str, Count]], note: str = "") -> Html:
+    longest = max((count.met for _, count in bars), default=0)
     rows = [
         tag(
             "tr",
             tag("th", label, scope="row"),
-            tag("td", _bar(listed, met, longest)),
-            tag("td.count", f"{met:,}"),
+            tag("td", _bar(count, longest)),
+            tag("td.count", f"{count.met:,}"),
         )
-        for label, listed, met in bars
+        for label, count in bars
     ]
-    return tag(
-        "figure", tag("figcaption", title), tag("table", *rows), hint(note) if note else "", id=f"by-{name}"
-    )
+    caption = tag("figcaption", f"By {name}")
+    return tag("figure", caption, tag("table", *rows), hint(note) if note else "", id=f"by-{name}")
 
 
-def _bar(listed: int, met: int, longest: int) -> Html:
+def _bar(count: Count, longest: int) -> Html:
+    listed, out = count.listed, count.met - count.listed
     parts = [
-        tag(f"i.{kind}", style=f"width:{count / longest:.2%}")
-        for kind, count in (("listed", listed), ("out", met - listed))
-        if count
+        tag(f"i.{kind}", style=f"width:{urls / longest:.2%}")
+        for kind, urls in (("listed", listed), ("out", out))
+        if urls
     ]
-    return tag("span.bar", *parts, role="img", aria_label=f"{listed:,} listed, {met - listed:,} left out")
+    return tag("span.bar", *parts, role="img", aria_label=f"{listed:,} listed, {out:,} left out")
 
 
 def sections(ledger: sqlite3.Connection, summary: Summary) -> Html:
-    tops = folder_tree(ledger)
+    tops = folder_tree(ledger, summary)
     longest = max((top.met for top in tops), default=0)
     head = tag(
         "div.folder.head",
@@ -100,7 +96,7 @@ def _folder(folder: Folder, name: str, longest: int, level: int) -> Html:
 
 
 def _inside(folder: Folder, longest: int, level: int) -> Iterator[Html]:
-    rest = Folder("", folder.listed, folder.met)
+    rest = Count(folder.listed, folder.met)
     for child in folder.children[:FOLDERS_A_LEVEL]:
         rest.listed -= child.listed
         rest.met -= child.met
@@ -109,10 +105,10 @@ def _inside(folder: Folder, longest: int, level: int) -> Iterator[Html]:
         yield tag("div.folder.rest", _folder_cells(rest, "the rest", longest, level))
 
 
-def _folder_cells(folder: Folder, name: str, longest: int, level: int) -> Html:
+def _folder_cells(folder: Count, name: str, longest: int, level: int) -> Html:
     return join(
         tag("span.name", name, style=f"margin-left:{level * 1.1:.1f}em"),
-        _bar(folder.listed, folder.met, longest),
+        _bar(folder, longest),
         tag("span.count", f"{folder.listed:,}"),
         tag("span.count", f"{folder.met - folder.listed:,}"),
     )

@@ -1,6 +1,7 @@
 """A finished run, in numbers."""
 
 import sqlite3
+from collections import Counter
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from sitemapcrawl.records.outcome import Publication
 from sitemapcrawl.records.site import Site
 from sitemapcrawl.records.summary import Summary
 from sitemapcrawl.report.broken import count_broken, worst_broken
+from sitemapcrawl.report.tally import tallies
 
 if TYPE_CHECKING:
     from sitemapcrawl.store.base import Run
@@ -19,9 +21,15 @@ BROKEN_EXAMPLES = 3
 def summarize(
     ledger: sqlite3.Connection, publication: Publication, options: Options, site: Site, run: "Run", now: float
 ) -> Summary:
-    listed, kept = ledger.execute("SELECT count(*), total(failed) FROM urls WHERE reason IS NULL").fetchone()
-    left_out = _tally(ledger, "reason", "urls WHERE reason IS NOT NULL")
-    removed = _tally(ledger, "coalesce(reason, 'unlinked')", "changes WHERE change = 'removed'")
+    listed = kept = 0
+    left_out: Counter[str] = Counter()
+    for tally in tallies(ledger):
+        if tally.reason:
+            left_out[tally.reason] += tally.urls
+        else:
+            listed += tally.urls
+            kept += tally.failed
+    removed = _commonest(ledger, "coalesce(reason, 'unlinked')", "changes WHERE change = 'removed'")
     added, changed = ledger.execute(
         "SELECT total(change = 'added'), total(change = 'changed') FROM changes"
     ).fetchone()
@@ -35,13 +43,13 @@ def summarize(
         started=timestamp(run.started),
         finished=timestamp(now),
         seconds=round(max(now - run.started, 0), 1),
-        met=listed + sum(left_out.values()),
+        met=listed + left_out.total(),
         listed=listed,
-        left_out=left_out,
-        kept_after_error=int(kept),
+        left_out=dict(left_out.most_common()),
+        kept_after_error=kept,
         broken_links=count_broken(ledger),
         broken_examples=worst_broken(ledger, BROKEN_EXAMPLES, BROKEN_EXAMPLES),
-        problems=_tally(ledger, "kind", "problems"),
+        problems=_commonest(ledger, "kind", "problems"),
         first=publication.first,
         added=int(added),
         changed=int(changed),
@@ -60,6 +68,6 @@ def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def _tally(ledger: sqlite3.Connection, value: str, rows: str) -> dict[str, int]:
+def _commonest(ledger: sqlite3.Connection, value: str, rows: str) -> dict[str, int]:
     """How often each value comes, the commonest first."""
     return dict(ledger.execute(f"SELECT {value}, count(*) FROM {rows} GROUP BY 1 ORDER BY 2 DESC, 1"))

@@ -21,10 +21,11 @@ _HEADINGS = ("URL", "Result", "Status", "Depth", "Lastmod")
 
 def url_table(ledger: sqlite3.Connection, summary: Summary) -> Html:
     rows = _rows(ledger, summary)
-    left = summary.met - len(rows)
-    scope = (
-        f"This table has {len(rows):,} of the {summary.met:,} URLs: it leaves out {left:,}. " if left else ""
-    )
+    scope = ""
+    if left := summary.met - len(rows):
+        scope = (
+            f"This table has a sample of {len(rows):,} of the {summary.met:,} URLs, and leaves out {left:,}. "
+        )
     results = [tag("option", "All", value=""), tag("option", "listed"), tag("option", "left out")]
     results += [tag("option", reason, title=meaning(reason)) for reason in summary.left_out]
     headings = [tag("th", tag("button", name, type="button"), scope="col") for name in _HEADINGS]
@@ -49,24 +50,17 @@ def url_table(ledger: sqlite3.Connection, summary: Summary) -> Html:
 
 
 def _rows(ledger: sqlite3.Connection, summary: Summary) -> list[tuple[object, ...]]:
-    """Where not all fit, the rarest results come first, and each gets an equal share of what room is left."""
-    if summary.met <= MOST_ROWS:
-        picks = [ledger.execute(f"SELECT {_COLUMNS} FROM urls ORDER BY reason IS NULL, depth")]
-    else:
-        picks, room = [], MOST_ROWS
-        results = sorted([(None, summary.listed), *summary.left_out.items()], key=lambda result: result[1])
-        for done, (reason, count) in enumerate(results):
-            share = min(count, room // (len(results) - done))
-            room -= share
-            picks.append(
-                ledger.execute(f"SELECT {_COLUMNS} FROM urls WHERE reason IS ? LIMIT ?", (reason, share))
-            )
-    rows = []
-    size = 0
-    for pick in picks:
-        for row in pick:
-            size += len(row[0]) + len(row[5]) + len(row[6]) + len(row[7])
-            if size > MOST_CHARACTERS:
-                return rows
+    """The rarest result comes first, and each may fill an equal share of the room that is left."""
+    rows: list[tuple[object, ...]] = []
+    characters = MOST_CHARACTERS
+    results = sorted([(None, summary.listed), *summary.left_out.items()], key=lambda result: result[1])
+    for done, (reason, count) in enumerate(results):
+        sharing = len(results) - done
+        limit = min(count, (MOST_ROWS - len(rows)) // sharing)
+        for_others = characters - characters // sharing
+        for row in ledger.execute(f"SELECT {_COLUMNS} FROM urls WHERE reason IS ? LIMIT ?", (reason, limit)):
+            characters -= len(row[0]) + len(row[5]) + len(row[6]) + len(row[7])
             rows.append(row)
+            if characters < for_others:
+                break
     return rows

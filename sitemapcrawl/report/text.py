@@ -40,8 +40,6 @@ def meaning(reason: str) -> str:
 
 
 def changes_text(summary: Summary) -> str:
-    if summary.first:
-        return "no earlier sitemap to compare with"
     if not (summary.added or summary.changed or summary.removed):
         return "none"
     text = f"{summary.added:,} added, {summary.changed:,} changed, {summary.removed:,} removed"
@@ -83,18 +81,18 @@ def _figures(summary: Summary) -> Iterator[str]:
     verb = "Published the sitemap of" if summary.published else "Read"
     yield f"{verb} {summary.site} in {duration(summary.seconds)}"
     yield ""
-    width = len(f"{summary.met:,}")
-    kept = f" ({summary.kept_after_error:,} failed this time, and stay for now)" * bool(
-        summary.kept_after_error
-    )
-    yield labelled("Listed" if summary.published else "To list", f"{summary.listed:>{width},}{kept}")
-    yield labelled("Left out", f"{sum(summary.left_out.values()):>{width},}")
+    listed = f"{summary.listed:,}"
+    if summary.kept_after_error:
+        listed += f" ({summary.kept_after_error:,} failed this time, and kept for now)"
+    yield labelled("Listed" if summary.published else "To list", listed)
+    yield labelled("Left out", f"{sum(summary.left_out.values()):,}")
+    count_width = len(f"{max(summary.left_out.values(), default=0):,}")
     name_width = max(map(len, summary.left_out), default=0)
     for reason, count in summary.left_out.items():
-        yield labelled("", f"{count:>{width},}  {reason:<{name_width}}  {meaning(reason)}")
-    yield labelled("Broken links", f"{summary.broken_links:>{width},}")
+        yield labelled("", f"  {count:>{count_width},}  {reason:<{name_width}}  {meaning(reason)}")
+    yield labelled("Broken links", f"{summary.broken_links:,}")
     for link in summary.broken_examples:
-        yield labelled("", _broken(link, summary.site))
+        yield labelled("", f"  {_broken(link, summary.site)}")
     if summary.problems:
         yield labelled("Problems", _counts(summary.problems))
     if not summary.first:
