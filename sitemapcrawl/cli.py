@@ -10,6 +10,7 @@ from sitemapcrawl.commands.arguments import with_flag_values
 from sitemapcrawl.errors import OptionError, SitemapError
 from sitemapcrawl.options.load import FIELDS, suggestion
 from sitemapcrawl.report.text import printable
+from sitemapcrawl.store.base import Unavailable
 
 COMMANDS = {
     "crawl": "crawl a site and publish its sitemap",
@@ -37,7 +38,7 @@ def main() -> int:
         if unknown:
             raise _unknown(unknown[0])
         return int(command.run(args))
-    except SitemapError as error:
+    except (SitemapError, Unavailable) as error:
         print("\n".join(map(printable, str(error).splitlines())), file=sys.stderr)
         return 1
     except KeyboardInterrupt:

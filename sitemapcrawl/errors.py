@@ -1,10 +1,17 @@
 """Errors whose message is written for the user: it names the cause and what to do."""
 
+from typing import TYPE_CHECKING
+
 from sitemapcrawl.records.reasons import Reason
+
+if TYPE_CHECKING:
+    from sitemapcrawl.records.summary import Summary
 
 
 class SitemapError(Exception):
     """The run cannot go on, or published nothing. Shown without a traceback."""
+
+    summary: "Summary | None" = None  # of a run that ended and was refused
 
 
 class OptionError(SitemapError):

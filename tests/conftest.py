@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from tests.support import runs
+from tests.support.redis import redis_server, redis_url  # noqa: F401
 from tests.support.server import Server
 
 

@@ -8,6 +8,7 @@ from sitemapcrawl.options.model import Options, UrlRule
 from sitemapcrawl.records.page import Link
 from sitemapcrawl.records.reasons import Reason
 from sitemapcrawl.records.site import Site
+from sitemapcrawl.urls.identifiers import catalog_bases, catalog_spelling, longest_first
 from sitemapcrawl.urls.keys import hash64, url_key
 from sitemapcrawl.urls.normalize import origin_of, resolve
 from sitemapcrawl.urls.params import ParamStripper
@@ -27,6 +28,7 @@ class Scope:
         self._allow = [re.compile(pattern) for pattern in options.allow]
         self._deny = [re.compile(pattern) for pattern in options.deny]
         self._rules = [(re.compile(rule.match), rule) for rule in options.rules]
+        self._catalog_bases = longest_first(*catalog_bases(options, site.origin))
         self._longest = MAX_URL_LENGTH - (len(site.entry_root) - len(site.root))
 
     @cached_property
@@ -51,7 +53,9 @@ class Scope:
             rule = self.rule_for(url)
             link = self.portal.reduce(url, allow_opaque=bool(rule and rule.follow))
         else:
-            link = Link(url_key(url), url)
+            link = Link(
+                url_key(catalog_spelling(url, self._catalog_bases) if self._catalog_bases else url), url
+            )
         if link.reason:
             return link
         if len(link.url) > self._longest:

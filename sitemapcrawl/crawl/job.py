@@ -1,0 +1,152 @@
+"""One `scrapy crawl site` from its arguments to its exit status."""
+
+import asyncio
+import gc
+import logging
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+
+from sitemapcrawl.crawl.feeding import check_sources
+from sitemapcrawl.crawl.worker import SiteWorker
+from sitemapcrawl.errors import OptionError, SitemapError
+from sitemapcrawl.middlewares.credentials import conceal_credentials
+from sitemapcrawl.options.load import load_options
+from sitemapcrawl.options.model import Options
+from sitemapcrawl.publish.publisher import check_output
+from sitemapcrawl.records.summary import Summary
+from sitemapcrawl.store.base import Run
+
+if TYPE_CHECKING:
+    from sitemapcrawl.processes.workers import ExtraWorkers
+
+logger = logging.getLogger("sitemapcrawl")
+
+
+class Job:
+    """A bad option is kept as the job's failure, since Scrapy would print a traceback for it."""
+
+    def __init__(
+        self,
+        crawler: Crawler,
+        spider_class: type[Spider],
+        given: Mapping[str, object],
+        own: Mapping[str, object],
+    ) -> None:
+        self.options = Options()
+        self.summary: Summary | None = None
+        self.failure: SitemapError | None = None
+        self.is_helper = crawler.settings.getbool("SITEMAP_HELPER")
+        self._crawler = crawler
+        self._spider_class = spider_class
+        self._own = own
+        self._extra: ExtraWorkers | None = None
+        self._task: asyncio.Task[None] | None = None
+        crawler.signals.connect(self._set_exit_status, signals.engine_stopped)
+        try:
+            self._prepare(given)
+        except SitemapError as error:
+            self.failure = error
+        _adjust_settings(crawler.settings, self.options)
+
+    def start(self, worker: SiteWorker) -> None:
+        self._task = asyncio.create_task(self._run(worker))
+
+    async def close(self) -> None:
+        if self._task:
+            await self._task
+        if self._extra:
+            await self._extra.close()
+
+    def _prepare(self, given: Mapping[str, object]) -> None:
+        settings = self._crawler.settings
+        if not settings.getbool("ROBOTSTXT_OBEY"):
+            given = {"ignore_robots": True, **given}
+        conceal_credentials(settings)
+        options = self.options = load_options(given)
+        check_sources(options)
+        check_output(options, settings)
+        if (ca_file := settings.get("SITEMAP_CA_FILE")) and not Path(ca_file).is_file():
+            raise OptionError(f"Setting SITEMAP_CA_FILE: there is no file {ca_file}.")
+        if options.render != "off":
+            from sitemapcrawl.crawl.render import configure
+
+            configure(settings, options)
+        if options.every:
+            from sitemapcrawl.processes.schedule import prepare_schedule
+
+            prepare_schedule(settings)
+        elif options.workers > 1 and not self.is_helper:
+            from sitemapcrawl.processes.workers import ExtraWorkers
+
+            self._extra = ExtraWorkers(self._spider_class, options, settings, self._own)
+
+    async def _run(self, worker: SiteWorker) -> None:
+        engine = self._crawler.engine
+        try:
+            if self.failure:
+                return
+            if self.options.every:
+                from sitemapcrawl.processes.schedule import run_on_schedule
+
+                await run_on_schedule(
+                    self._spider_class,
+                    self.options,
+                    self._crawler.settings,
+                    lambda: not engine.running,
+                    self._own,
+                )
+                return
+            # Start-up's objects live for ever, and a page's die young: the collector need not walk either.
+            gc.freeze()
+            gc.set_threshold(50_000, 10, 10)
+            self.summary = await worker.work(self._joined)
+            if not self.summary.published:
+                self.failure = SitemapError(self.summary.error)
+        except SitemapError as error:
+            self.failure = error
+            self._report_failure(worker)
+        except Exception as error:
+            logger.exception("This is a fault in sitemapcrawl.")
+            self.failure = SitemapError(
+                f"Stopped by an internal error: {error!r}. Nothing more was published."
+            )
+        finally:
+            # Closing waits for this task, so this task must not wait for it.
+            self._closing = asyncio.create_task(engine.close_spider_async(reason="finished"))
+
+    def _joined(self, run: Run) -> None:
+        if self._extra:
+            self._extra.invite(run.id)
+
+    def _report_failure(self, worker: SiteWorker) -> None:
+        """Monitors read summary.json, which must not go on showing the last success."""
+        if (
+            self.is_helper
+            or not hasattr(worker, "frontier")
+            or worker.frontier.gate.workers > self.options.workers
+        ):
+            return
+        from sitemapcrawl.report.write import write_report
+
+        site = self.options.url or self.options.metacat or self.options.catalog
+        with suppress(SitemapError):
+            write_report(None, Summary(published=False, error=str(self.failure), site=site), self.options)
+
+    def _set_exit_status(self) -> None:
+        if not self._task:
+            self.failure = self.failure or SitemapError("Interrupted before the crawl began.")
+        self._crawler.stats.set_value("finish_reason_error", self.failure is not None)
+
+
+def _adjust_settings(settings: BaseSettings, options: Options) -> None:
+    # The gate sets the pace, so Scrapy's own limits must not bind.
+    for name in ("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"):
+        settings.set(name, 4 * options.concurrency + 64, "spider")
+    if (settings.getpriority("LOG_LEVEL") or 0) > SETTINGS_PRIORITIES["project"]:
+        settings.set("LOG_LEVELS", {"scrapy": "DEBUG"}, "spider")

@@ -1,0 +1,166 @@
+"""Filling the ledger from the store, and settling what no single page could."""
+
+import sqlite3
+from collections.abc import Sequence
+
+import msgspec
+
+from sitemapcrawl.ledger.duplicates import settle_duplicates
+from sitemapcrawl.ledger.tables import empty_ledger
+from sitemapcrawl.ledger.traps import settle_traps
+from sitemapcrawl.policy.hints import changefreq_from
+from sitemapcrawl.policy.lastmod import lastmod_text
+from sitemapcrawl.policy.robots import Robots
+from sitemapcrawl.records.page import Page, Via
+from sitemapcrawl.records.reasons import Reason
+from sitemapcrawl.store.base import Run, Store
+from sitemapcrawl.urls.identifiers import metacat_folders
+from sitemapcrawl.urls.keys import unpack_keys
+from sitemapcrawl.urls.scope import Scope
+
+
+def build_ledger(store: Store, run: Run, scope: Scope, robots: Robots, now: float) -> sqlite3.Connection:
+    options = scope.options
+    ledger = empty_ledger()
+    for pages in store.scan(run.id):
+        rows = [page for page in pages if page.via is Via.CATALOG and not page.status]
+        _insert_rows(ledger, rows, scope, now)
+        if len(rows) < len(pages):
+            _insert_pages(
+                ledger, [page for page in pages if page.via is not Via.CATALOG or page.status], scope, now
+            )
+    if options.url:
+        _defer_to_catalog(ledger, scope)
+        settle_duplicates(ledger, scope)
+        settle_traps(ledger, scope)
+        _find_orphans(ledger)
+    if options.max_pages:
+        _keep_first(ledger, options.max_pages)
+    if options.images or options.videos or options.hreflang or options.news:
+        from sitemapcrawl.ledger.media import settle_media
+
+        settle_media(ledger, options, scope.site, scope, robots, now)
+    _apply_hints(ledger, scope)
+    return ledger
+
+
+def _insert_pages(ledger: sqlite3.Connection, pages: Sequence[Page], scope: Scope, now: float) -> None:
+    options, published = scope.options, scope.site.published
+    rows = []
+    for page in pages:
+        if page.via is Via.SOURCE:
+            if page.reason:
+                ledger.execute("INSERT INTO problems VALUES ('source', ?, ?)", (page.url, page.detail))
+            continue
+        content = page.content if page.content_at and page.reason is not Reason.REDIRECT else None
+        rows.append(
+            (
+                *(page.key, page.url, page.reason and page.reason.value, published(page.url)),
+                *(lastmod_text(page.history, options.lastmod, now), page.via.value, page.detail, page.status),
+                *(
+                    page.depth,
+                    page.referrer,
+                    page.target,
+                    page.target_key,
+                    page.failed,
+                    page.links,
+                    page.sketch,
+                ),
+                *((content.title, content.digest, content.shell) if content else ("", None, False)),
+                msgspec.msgpack.encode(content.media) if content and content.media else None,
+                changefreq_from(page.history) if options.changefreq == "auto" else None,
+            )
+        )
+    ledger.executemany(
+        "INSERT OR IGNORE INTO urls (key, url, reason, loc, lastmod, via, detail, status, depth, referrer, target,"
+        f" target_key, failed, links, sketch, title, digest, shell, media, changefreq) VALUES ({'?,' * 19}?)",
+        rows,
+    )
+
+
+def _insert_rows(ledger: sqlite3.Connection, rows: Sequence[Page], scope: Scope, now: float) -> None:
+    """A catalog's rows have few facts, and may be millions."""
+    mode = scope.options.lastmod
+    ledger.executemany(
+        "INSERT OR IGNORE INTO urls (key, url, loc, reason, detail, lastmod, via)"
+        " VALUES (?1, ?2, ?2, ?3, ?4, ?5, 'catalog')",
+        [
+            (
+                row.key,
+                row.url,
+                row.reason and row.reason.value,
+                row.detail,
+                lastmod_text(row.history, mode, now),
+            )
+            for row in rows
+        ],
+    )
+
+
+def _defer_to_catalog(ledger: sqlite3.Connection, scope: Scope) -> None:
+    """A repository's viewer sends one shell for every identifier, so its content says nothing of an object."""
+    if scope.options.metacat or scope.options.catalog:
+        ledger.execute(
+            "UPDATE urls SET digest = NULL, sketch = NULL, shell = 0 WHERE via = 'catalog' AND status"
+        )
+    for folder in metacat_folders(scope.options, scope.site):
+        ledger.execute(
+            "UPDATE urls SET reason = ?2, detail = 'Metacat does not list it'"
+            " WHERE reason IS NULL AND via != 'catalog' AND substr(url, 1, length(?1)) = ?1 AND url != ?1",
+            (folder, Reason.NOT_PUBLIC.value),
+        )
+
+
+def _find_orphans(ledger: sqlite3.Connection) -> None:
+    """Seeds that no other page links or redirects to."""
+    ledger.execute("CREATE TEMP TABLE orphans (key INTEGER PRIMARY KEY)")
+    if not ledger.execute(
+        "INSERT INTO orphans SELECT key FROM urls WHERE via = 'seed' AND reason IS NULL"
+    ).rowcount:
+        return
+    for key, links in ledger.execute("SELECT key, links FROM urls WHERE length(links)"):
+        ledger.executemany(
+            "DELETE FROM orphans WHERE key = ?", [(to,) for to in unpack_keys(links) if to != key]
+        )
+    ledger.execute(
+        "INSERT INTO problems SELECT 'orphan', url, 'no page links to it' FROM orphans JOIN urls USING (key)"
+        " ORDER BY url"
+    )
+
+
+def _keep_first(ledger: sqlite3.Connection, max_pages: int) -> None:
+    """Several workers overshoot max_pages by the requests that they have in flight."""
+    ledger.execute(
+        "UPDATE urls SET reason = ? WHERE key IN (SELECT key FROM urls WHERE reason IS NULL"
+        " ORDER BY via = 'catalog', depth, length(url), url LIMIT -1 OFFSET ?)",
+        (Reason.MAX_PAGES.value, max_pages),
+    )
+
+
+def _apply_hints(ledger: sqlite3.Connection, scope: Scope) -> None:
+    options = scope.options
+    if options.changefreq not in (None, "auto"):
+        ledger.execute("UPDATE urls SET changefreq = ?", (options.changefreq,))
+    if isinstance(options.priority, float):
+        ledger.execute("UPDATE urls SET priority = ?", (_decimal(options.priority),))
+    if options.priority == "auto":
+        from sitemapcrawl.ledger.priority import assign_priorities
+
+        assign_priorities(ledger)
+    if any(rule.changefreq or rule.priority is not None for rule in options.rules):
+        ledger.executemany(
+            "UPDATE urls SET changefreq = coalesce(?, changefreq), priority = coalesce(?, priority) WHERE key = ?",
+            (
+                (rule.changefreq, None if rule.priority is None else _decimal(rule.priority), key)
+                for key, url in ledger.execute("SELECT key, url FROM urls WHERE reason IS NULL")
+                if (rule := scope.rule_for(url))
+            ),
+        )
+
+
+def _decimal(priority: float) -> str:
+    return (
+        f"{priority:.1f}"
+        if round(priority, 1) == priority
+        else f"{priority:.4f}".rstrip("0").removesuffix(".")
+    )

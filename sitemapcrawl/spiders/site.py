@@ -1,0 +1,273 @@
+"""`scrapy crawl site`: the spider makes a request of each claim, and one item of each reply."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DontCloseSpider, IgnoreRequest
+from scrapy.http import Response
+from scrapy.spiders import CrawlSpider, Rule
+from twisted.python.failure import Failure
+
+from sitemapcrawl.crawl.gate import Interrupted
+from sitemapcrawl.crawl.job import Job
+from sitemapcrawl.crawl.meta import CLAIM, PAGE_ONLY
+from sitemapcrawl.crawl.worker import SiteWorker
+from sitemapcrawl.errors import LeftOut, SitemapError
+from sitemapcrawl.extract.page import Reading
+from sitemapcrawl.items import PageItem, Visit
+from sitemapcrawl.linkextractors import SiteLinkExtractor, reply_of
+from sitemapcrawl.pipelines.dedupe import DedupePipeline
+from sitemapcrawl.pipelines.normalize import NormalizePipeline
+from sitemapcrawl.policy.lastmod import lastmod_text
+from sitemapcrawl.policy.outcome import Outcome, Referee, Retry
+from sitemapcrawl.records.page import Task, Via
+from sitemapcrawl.records.reasons import Reason
+from sitemapcrawl.records.reply import Reply
+from sitemapcrawl.records.site import Site
+from sitemapcrawl.records.summary import Summary
+from sitemapcrawl.store.base import Claim, Commit
+from sitemapcrawl.urls.scope import Scope
+
+if TYPE_CHECKING:
+    from sitemapcrawl.crawl.render import Renderer
+
+
+class SiteSpider(CrawlSpider):
+    """A subclass's own `rules` come before the one that the options make. See docs/extending.md."""
+
+    name = "site"
+    job: Job
+    worker: SiteWorker
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        # Scrapyd passes _job, and a subclass declares its own arguments as class attributes.
+        own = {
+            name: value
+            for name, value in kwargs.items()
+            if name.startswith("_") or (hasattr(cls, name) and not hasattr(SiteSpider, name))
+        }
+        spider = super().from_crawler(crawler, *args, **own)
+        spider.job = Job(
+            crawler, cls, {name: value for name, value in kwargs.items() if name not in own}, own
+        )
+        spider._set_up()
+        return spider
+
+    def _set_up(self) -> None:
+        self.options = self.job.options
+        self.worker = SiteWorker(self.crawler, self.options, self._hand_out)
+        self._has_own_rules = bool(self.rules)
+        self._extractor = SiteLinkExtractor(self.options)
+        self.rules = (*self.rules, Rule(self._extractor, follow=True))
+        self._renderer: Renderer | None = None
+        self.crawler.signals.connect(self._idle, signals.spider_idle)
+        self.crawler.signals.connect(self._item_lost, signals.item_dropped)
+        self.crawler.signals.connect(self._item_lost, signals.item_error)
+
+    @property
+    def site(self) -> Site | None:
+        return getattr(self.worker, "site", None)
+
+    @property
+    def scope(self) -> Scope:
+        return self.worker.scope
+
+    @property
+    def summary(self) -> Summary | None:
+        return self.job.summary
+
+    @property
+    def failure(self) -> SitemapError | None:
+        return self.job.failure
+
+    async def fetch(self, url: str, **request: Any) -> Reply:
+        return await self.worker.fetch(url, **request)
+
+    async def start(self) -> AsyncIterator[Any]:
+        """Requests come from the store, through the scheduler."""
+        self.job.start(self.worker)
+        nothing: Iterable[Request] = ()
+        for request in nothing:
+            yield request
+
+    async def closed(self, reason: str) -> None:
+        if self._renderer:
+            await self._renderer.close()
+        await self.job.close()
+
+    def next_request(self) -> Request | None:
+        while self.worker.crawling and (claim := self.worker.frontier.take()):
+            if claim.task.via is not Via.SOURCE:
+                return self._request(claim)
+            self.worker.read_source(claim)
+        return None
+
+    async def parse_page(self, response: Response) -> AsyncIterator[Any]:
+        claim: Claim = response.meta[CLAIM]
+        by_rule: list[tuple[str, int]] = []
+        try:
+            reply, reading = self._read(reply_of(response), claim)
+            if reading and self.options.render != "off" and self._needs_browser(reply, reading):
+                reply, reading = await self._render(response)
+            result = self._referee.replied(claim.task, claim.previous, reply, reading, time.time())
+        except Exception as error:
+            result = self._without_reply(claim, error)
+        if self._has_own_rules and response.status == 200 and isinstance(result, Outcome):
+            async for output in self._by_own_rules(response, claim.task):
+                if isinstance(output, Request) and "rule" in output.meta:
+                    by_rule.append((output.url, output.meta["rule"]))
+                else:
+                    yield output
+        if item := self._item(claim, result, by_rule):
+            yield item
+
+    def request_failed(self, failure: Failure) -> PageItem | None:
+        claim: Claim = failure.request.meta[CLAIM]  # type: ignore[attr-defined]
+        if not self.worker.crawling or isinstance(failure.value, Interrupted | asyncio.CancelledError):
+            return None
+        assert failure.value is not None
+        return self._item(claim, self._without_reply(claim, failure.value), [])
+
+    @cached_property
+    def _referee(self) -> Referee:
+        settings = self.settings
+        return Referee(
+            self.scope,
+            self._extractor.reader.signature,
+            settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0,
+            settings.getfloat("SITEMAP_RETRY_WAIT"),
+            settings.getint("REDIRECT_MAX_TIMES"),
+        )
+
+    def _hand_out(self) -> None:
+        """An idle engine would look for requests only after five seconds. Giving it one wakes it."""
+        if request := self.next_request():
+            self.crawler.engine.crawl(request)
+
+    def _request(self, claim: Claim) -> Request:
+        task = claim.task = self._referee.spelling(claim.task, claim.previous)
+        meta = {"verbatim_url": True, CLAIM: claim, PAGE_ONLY: task.rule is None}
+        headers = {}
+        # A subclass's callbacks need the body, and so does a page that only a browser can read.
+        stored = (
+            None
+            if self._has_own_rules or task.unconfirmed is not None
+            else self._referee.stored_content(claim.previous)
+        )
+        if stored and not (
+            self.options.render == "always" or (self.options.render == "auto" and stored.shell)
+        ):
+            if stored.etag and stored.etag.isascii():
+                headers[b"If-None-Match"] = stored.etag
+            if stored.header_date is not None:
+                headers[b"If-Modified-Since"] = stored.last_modified
+        url = task.fetch_url or task.url
+        return Request(url, self.parse_page, headers=headers, meta=meta, errback=self.request_failed)
+
+    def _read(self, reply: Reply, claim: Claim) -> tuple[Reply, Reading | None]:
+        if reply.status == 200:
+            return reply, self._extractor.read(reply)
+        if reply.status == 304 and (stored := self._referee.stored_content(claim.previous)):
+            return reply, Reading(self._extractor.reader.revalidated(stored, reply), "")
+        return reply, None
+
+    def _needs_browser(self, reply: Reply, reading: Reading) -> bool:
+        content = reading.content
+        return (
+            reply.status == 200
+            and content.kind == "html"
+            and (self.options.render == "always" or content.shell)
+        )
+
+    async def _render(self, response: Response) -> tuple[Reply, Reading | None]:
+        if self._renderer is None:
+            from sitemapcrawl.crawl.render import Renderer
+
+            self._renderer = Renderer(self.crawler, self.options, self.worker.site)
+        reply = await self._renderer.render(response)
+        reading = self._extractor.reader.read(reply, "html")
+        # Its HTML, and the date of that, may stay the same while the page changes.
+        reading.content.shell, reading.content.header_date = True, None
+        if reply.url != response.url:
+            reading.content.refresh = reply.url
+        return reply, reading
+
+    def _by_own_rules(self, response: Response, task: Task) -> AsyncIterator[Any]:
+        if task.rule is None:
+            return self.parse_with_rules(
+                response, self.parse_start_url if task.via is Via.START else None, {}
+            )
+        rule = self.rules[task.rule]
+        response.meta["rule_name"] = rule.name
+        callback = getattr(self, rule.callback) if isinstance(rule.callback, str) else rule.callback
+        return self.parse_with_rules(response, callback, rule.cb_kwargs, rule.follow)
+
+    def _without_reply(self, claim: Claim, error: BaseException) -> Outcome | Retry:
+        if isinstance(error, LeftOut):
+            reason, detail = error.reason, error.detail
+        elif isinstance(error, IgnoreRequest):
+            reason, detail = Reason.DROPPED, str(error)
+        elif isinstance(error, SitemapError | Interrupted):
+            if isinstance(error, SitemapError):
+                self.worker.fail(error)
+            return Retry(claim.task)
+        else:
+            self.logger.error("Could not process %s", claim.task.url, exc_info=error)
+            reason, detail = Reason.CRASH, type(error).__name__
+        return self._referee.failed(claim.task, claim.previous, reason, detail, time.time())
+
+    def _item(self, claim: Claim, result: Outcome | Retry, by_rule: list[tuple[str, int]]) -> PageItem | None:
+        if isinstance(result, Retry):
+            self.worker.frontier.commit(claim, Commit(retry=result.task, retry_in=result.wait))
+            return None
+        page = result.page
+        listed = page.reason is None and page.target_key is None
+        return PageItem(
+            page.url,
+            page.status,
+            listed,
+            None if listed else (page.reason or Reason.CANONICAL).value,
+            page.depth,
+            page.referrer,
+            lastmod_text(page.history, self.options.lastmod, time.time()) if listed else None,
+            result.content.title if result.content else "",
+            Visit(claim, claim.task, result, by_rule),
+        )
+
+    def _item_lost(self, item: Any, exception: Exception | None = None) -> None:
+        """A custom pipeline dropped the page, or failed on it. Its links are followed all the same."""
+        if isinstance(item, PageItem):
+            page = item.visit.outcome.page
+            page.failed = exception is None
+            page.reason = page.reason or (Reason.CRASH if page.failed else Reason.DROPPED)
+            page.detail = page.detail or str(exception or "an item pipeline failed")
+            self._commit(item.visit)
+
+    def _idle(self) -> None:
+        if self.worker.crawling and not self.worker.frontier.stopping:
+            for claim in self.worker.frontier.abandoned():
+                outcome = self._referee.left_out(
+                    claim.task,
+                    claim.previous,
+                    Reason.CRASH,
+                    "its item never reached the pipelines",
+                    time.time(),
+                )
+                self._commit(Visit(claim, claim.task, outcome))
+        raise DontCloseSpider  # the store says when the run is over
+
+    def _commit(self, visit: Visit) -> None:
+        normalize, dedupe = (
+            self.crawler.get_item_pipeline(NormalizePipeline),
+            self.crawler.get_item_pipeline(DedupePipeline),
+        )
+        assert normalize and dedupe
+        visit.unfollowed.clear()
+        normalize.normalize(visit)
+        dedupe.commit(visit)
