@@ -1,6 +1,6 @@
 """An exported catalog's rows as objects."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 from sitemapcrawl.errors import OptionError
 from sitemapcrawl.extract.columns import BLANKS, may_say_who_reads, read_flag, roles_of
 from sitemapcrawl.extract.table import Batch, open_table
-from sitemapcrawl.extract.typed_dates import AmbiguousDate, proven_orders, read_date
+from sitemapcrawl.extract.typed_dates import AmbiguousDate, proven_orders, read_date, read_timestamps
 from sitemapcrawl.records.content import History
 from sitemapcrawl.records.objects import Objects
 
@@ -74,11 +74,13 @@ class CatalogFile:
             return list(map(any, zip(*columns, strict=True)))
         return columns[0] if columns else None
 
-    def _dates(self, batch: Batch) -> list[History | None] | None:
+    def _dates(self, batch: Batch) -> Sequence[History | None] | None:
         if "modified" not in self.roles:
             return None
         name = self.roles["modified"][0]
         cells, dates = batch.column(name), {}
+        if timestamps := read_timestamps(cells):
+            return timestamps
         for cell in dict.fromkeys(cells):
             try:
                 dates[cell] = None if cell.lower() in _NO_DATE else self._date(cell)

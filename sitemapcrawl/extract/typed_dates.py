@@ -4,6 +4,10 @@ import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import repeat
+from typing import Annotated
+
+import msgspec
 
 from sitemapcrawl.records.content import History
 
@@ -33,6 +37,15 @@ _ISO_DAY = len("2024-01-31")
 
 class AmbiguousDate(ValueError):
     pass
+
+
+def read_timestamps(texts: list[str]) -> list[History] | None:
+    """A column of RFC 3339 times with zones, which most exports are, at C's speed. None for any other."""
+    try:
+        moments = msgspec.convert(texts, list[Annotated[datetime, msgspec.Meta(tz=True)]])
+    except msgspec.ValidationError:
+        return None
+    return list(map(History, map(datetime.timestamp, moments), repeat("catalog")))
 
 
 def read_date(text: str, orders: frozenset[str] = ORDERS) -> History:
