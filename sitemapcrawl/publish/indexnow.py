@@ -2,8 +2,9 @@
 
 import sqlite3
 import zlib
-from datetime import timedelta
+from http.client import HTTPException, HTTPResponse
 from urllib.parse import urlsplit
+from urllib.request import HTTPErrorProcessor, Request, build_opener
 
 from msgspec import json
 
@@ -11,10 +12,11 @@ from sitemapcrawl import __version__
 from sitemapcrawl.options.model import Options
 from sitemapcrawl.publish.baseline import Blobs
 from sitemapcrawl.records.site import Site
+from sitemapcrawl.urls.normalize import origin_of
 
 BATCH = 10_000  # the protocol's limit
 BACKLOG = 100_000
-TIMEOUT = timedelta(seconds=30)
+TIMEOUT = 30  # seconds
 _REFUSALS = {
     400: "it finds the request malformed; check indexnow_url and indexnow_key",
     403: "it does not accept the key; serve the key as the text of {origin}/KEY.txt",
@@ -23,10 +25,19 @@ _REFUSALS = {
 }
 
 
+class _AnyStatus(HTTPErrorProcessor):
+    """Follows no redirect, which would turn the POST into a GET whose 200 means nothing."""
+
+    def http_response(self, request: Request, response: HTTPResponse) -> HTTPResponse:
+        return response
+
+    https_response = http_response
+
+
 def queue_changes(ledger: sqlite3.Connection, store: Blobs, site: Site) -> list[str]:
     """Add the ledger's changes to the backlog. Returns notices."""
     # The key vouches for one host. After a change of entry_base, the removed URLs are another's.
-    origin = _origin(site)
+    origin = origin_of(site.entry_root)
     own = "FROM changes WHERE instr(loc, ?) = 1"
     (changes,) = ledger.execute(f"SELECT count(*) {own}", (origin + "/",)).fetchone()
     if not changes:
@@ -46,7 +57,7 @@ def queue_changes(ledger: sqlite3.Connection, store: Blobs, site: Site) -> list[
 
 def announce(store: Blobs, options: Options, site: Site) -> str:
     """Send the backlog, and keep what is not received. Returns a sentence or ""; never raises."""
-    origin = _origin(site)
+    origin = origin_of(site.entry_root)
     sent, backlog, failure = 0, [], ""
     try:
         backlog = _backlog(store, origin)
@@ -63,36 +74,23 @@ def announce(store: Blobs, options: Options, site: Site) -> str:
 
 def _post(urls: list[str], options: Options, origin: str) -> str:
     """Why the batch was not received, or ""."""
-    from pyreqwest.client import SyncClientBuilder
-    from pyreqwest.exceptions import PyreqwestError, RequestTimeoutError
-
     body = {
         "host": urlsplit(origin).hostname,
         "key": options.indexnow_key,
         "keyLocation": f"{origin}/{options.indexnow_key}.txt",
         "urlList": urls,
     }
-    builder = SyncClientBuilder().timeout(TIMEOUT).follow_redirects(False).error_for_status(False)
+    headers = {"Content-Type": "application/json; charset=utf-8", "User-Agent": f"sitemapcrawl/{__version__}"}
+    request = Request(options.indexnow_url, json.encode(body), headers)
     try:
-        with builder.user_agent(f"sitemapcrawl/{__version__}").build() as client:
-            request = client.post(options.indexnow_url).header(
-                "Content-Type", "application/json; charset=utf-8"
-            )
-            with request.body_bytes(json.encode(body)).build_streamed() as reply:
-                status = reply.status
-    except RequestTimeoutError:
-        return f"{options.indexnow_url} did not answer in time"
-    except PyreqwestError:
-        return f"{options.indexnow_url} could not be reached"
+        with build_opener(_AnyStatus).open(request, timeout=TIMEOUT) as reply:
+            status = reply.status
+    except (OSError, HTTPException) as error:
+        return f"{options.indexnow_url} could not be reached ({getattr(error, 'reason', error)})"
     if status in (200, 202):
         return ""
     meaning = f" ({_REFUSALS[status].format(origin=origin)})" if status in _REFUSALS else ""
     return f"{options.indexnow_url} answered {status}{meaning}"
-
-
-def _origin(site: Site) -> str:
-    parts = urlsplit(site.entry_root)
-    return f"{parts.scheme}://{parts.netloc}"
 
 
 def _backlog(store: Blobs, origin: str) -> list[str]:

@@ -43,11 +43,12 @@ def publish(
     """Fill the ledger's `changes` and `placements`, and swap the files in unless the guard refuses.
 
     Raises SitemapError if they are invalid or cannot be written, and Evicted if the lead is lost.
+    After an error, `placements` means nothing.
     """
     from sitemapcrawl.publish.edition import Edition  # check_output has no need of the XML code
 
-    edition = Edition(ledger, store, options, site, now, still_leading)
     try:
+        edition = Edition(ledger, store, options, site, now, still_leading)
         if options.output == "-":
             return edition.to_stream(sys.stdout.buffer, "standard output")
         target = _open_target(options, settings)
@@ -60,10 +61,7 @@ def publish(
             raise
         finally:
             target.close(sweep=not evicted)
-    except (OSError, SitemapError) as error:
-        ledger.execute("DELETE FROM placements")
-        if isinstance(error, SitemapError):
-            raise
+    except OSError as error:
         raise SitemapError(f"Publishing failed: {_trouble(options, error)}") from error
 
 
