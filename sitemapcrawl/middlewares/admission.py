@@ -25,4 +25,5 @@ class AdmissionMiddleware(SiteComponent):
             raise LeftOut(Reason.TRAP, pattern)
         if is_suspect(claim) and await worker.count_lone_try(claim) > MOST_LONE_TRIES:
             raise LeftOut(Reason.CRASH, f"{claim.lost} workers died while they held it")
-        return worker.prefetched.pop(request.url, None)
+        response = worker.prefetched.pop(request.url, None)
+        return response and response.replace(request=request)

@@ -240,10 +240,11 @@ class SiteSpider(CrawlSpider):
             Visit(claim, claim.task, result, by_rule),
         )
 
-    def _item_lost(self, item: Any, exception: Exception | None = None) -> None:
+    def _item_lost(self, item: Any, **cause: Any) -> None:
         """A custom pipeline dropped the page, or failed on it. Its links are followed all the same."""
         if isinstance(item, PageItem):
             page = item.visit.outcome.page
+            exception = cause.get("exception")
             page.failed = exception is None
             page.reason = page.reason or (Reason.CRASH if page.failed else Reason.DROPPED)
             page.detail = page.detail or str(exception or "an item pipeline failed")
