@@ -7,6 +7,7 @@ from sitemapcrawl.errors import OptionError
 from sitemapcrawl.options.model import Options
 from sitemapcrawl.urls.site import typed_url
 
+PORTAL_WORDS = ("min", "max", "off")
 _USERINFO = re.compile(r"^(?:[a-z]+://)?[^/?#]*@", re.IGNORECASE)
 
 
@@ -33,7 +34,7 @@ def check_options(options: Options) -> None:
         raise OptionError("Option indexnow_key: a key is 8 to 128 letters, digits and dashes.")
     if options.seeds and not options.url:
         raise OptionError("Option seeds: they add to a crawl, so give url too.")
-    if options.portal not in ("min", "max", "off"):
+    if options.portal not in PORTAL_WORDS:
         from sitemapcrawl.urls.portal.reducer import Portal
 
         Portal(options.portal)

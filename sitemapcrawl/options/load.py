@@ -11,7 +11,7 @@ import msgspec
 from msgspec import inspect, structs
 
 from sitemapcrawl.errors import OptionError
-from sitemapcrawl.options.checks import check_options
+from sitemapcrawl.options.checks import PORTAL_WORDS, check_options
 from sitemapcrawl.options.model import Options, UrlRule
 
 FIELDS = {field.name: field for field in structs.fields(Options)}
@@ -87,7 +87,9 @@ def _converted(name: str, value: object) -> Any:
         value = _TRUTH.get(value.strip().lower(), value)
     elif field.default == "" and type(value) is int:
         value = str(value)
-    elif isinstance(value, str) and value.lower() in _choices(field.type):
+    elif isinstance(value, str) and value.lower() in (
+        PORTAL_WORDS if name == "portal" else _choices(field.type)
+    ):
         value = value.lower()
     elif name == "priority" and isinstance(value, str) and re.fullmatch(r"\d*\.?\d+", value):
         value = float(value)

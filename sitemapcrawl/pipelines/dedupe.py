@@ -89,7 +89,7 @@ class DedupePipeline(SiteComponent):
         # A redirect back to an earlier URL is a second visit: the detour may have set a cookie.
         token = hash64(str(redirects)) if link.key in redirects else link.key
         # Level by level under max_depth, so that each page is first met by a shortest path.
-        parked = is_step and max_depth is not None
+        parked = is_step and (max_depth is not None or link.later)
         admissions.append(Admission(token, task, parked))
         if not parked:
             self._sent.add(link.key)

@@ -33,6 +33,7 @@ class Link(NamedTuple):
     reason: Reason | None = None  # why it is not to be requested
     detail: str = ""
     original: str = ""  # a portal URL before reduction, for a portal that refuses `url`
+    later: bool = False  # wait until the rest is crawled: it may only list again what other pages link to
 
 
 class Task(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):

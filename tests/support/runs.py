@@ -4,11 +4,11 @@ import csv
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from lxml import etree
 
@@ -48,8 +48,7 @@ def read_entries(folder, index_name="sitemap.xml"):
 
 
 def path_of(url):
-    parts = urlsplit(url)
-    return url.removeprefix(f"{parts.scheme}://{parts.netloc}")
+    return re.sub(r"^https?://[\w.:-]+", "", url)
 
 
 @dataclass
