@@ -44,7 +44,13 @@ class SiteWorker:
     scope: Scope
     traps: TrapWatch
 
-    def __init__(self, crawler: Crawler, options: Options, hand_out: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        crawler: Crawler,
+        options: Options,
+        on_site: Callable[[Scope], None],
+        hand_out: Callable[[], None],
+    ) -> None:
         self.options = options
         self.settings = crawler.settings
         self.fetcher = Fetcher(crawler)
@@ -53,6 +59,7 @@ class SiteWorker:
         self.crawling = False
         self.publishing = False
         self._crawler = crawler
+        self._on_site = on_site
         self._hand_out = hand_out
         self._jobs: set[asyncio.Task[None]] = set()
         self._failure: BaseException | None = None
@@ -100,6 +107,7 @@ class SiteWorker:
     async def enter(self, site: Site) -> None:
         """Take this for the site, and read its robots.txt."""
         self.site, self.scope = site, Scope(self.options, site)
+        self._on_site(self.scope)
         if self.options.url and not self.options.ignore_robots:
             self.robots = await read_robots(self.fetcher, site.origin)
             self.frontier.gate.set_delay(self.robots.delay)

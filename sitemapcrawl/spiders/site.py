@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request, signals
@@ -43,6 +42,8 @@ class SiteSpider(CrawlSpider):
     name = "site"
     job: Job
     worker: SiteWorker
+    scope: Scope
+    site: Site | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -61,7 +62,7 @@ class SiteSpider(CrawlSpider):
 
     def _set_up(self) -> None:
         self.options = self.job.options
-        self.worker = SiteWorker(self.crawler, self.options, self._hand_out)
+        self.worker = SiteWorker(self.crawler, self.options, self._enter, self._hand_out)
         self._has_own_rules = bool(self.rules)
         self._extractor = SiteLinkExtractor(self.options)
         self.rules = (*self.rules, Rule(self._extractor, follow=True))
@@ -69,14 +70,6 @@ class SiteSpider(CrawlSpider):
         self.crawler.signals.connect(self._idle, signals.spider_idle)
         self.crawler.signals.connect(self._item_lost, signals.item_dropped)
         self.crawler.signals.connect(self._item_lost, signals.item_error)
-
-    @property
-    def site(self) -> Site | None:
-        return getattr(self.worker, "site", None)
-
-    @property
-    def scope(self) -> Scope:
-        return self.worker.scope
 
     @property
     def summary(self) -> Summary | None:
@@ -134,11 +127,11 @@ class SiteSpider(CrawlSpider):
         assert failure.value is not None
         return self._item(claim, self._without_reply(claim, failure.value), [])
 
-    @cached_property
-    def _referee(self) -> Referee:
+    def _enter(self, scope: Scope) -> None:
         settings = self.settings
-        return Referee(
-            self.scope,
+        self.scope, self.site = scope, scope.site
+        self._referee = Referee(
+            scope,
             self._extractor.reader.signature,
             settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0,
             settings.getfloat("SITEMAP_RETRY_WAIT"),
