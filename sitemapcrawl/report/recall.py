@@ -45,16 +45,12 @@ class Recall:
         result, site, options = store.blob("result"), store.blob("site"), store.blob("options")
         self.summary = msgspec.json.decode(result, type=Summary) if result else None
         self.state = store.state()
-        if not site or not self.state.run:
+        if not (site and options and self.state.run):
             why = f"The last run failed: {self.summary.error}" if self.summary else "Run the crawl first."
             raise SitemapError(f"No page of this site is stored yet. {why}")
         self.unfinished = None if self.state.run.ended else self.state.run
         self.site = msgspec.json.decode(site, type=Site)
-        if options:
-            self.options = msgspec.json.decode(options, type=Options)
-        else:  # the first run is still going
-            running = {name: msgspec.json.decode(value) for name, value in self.state.run.options.items()}
-            self.options = msgspec.convert(running, Options)
+        self.options = msgspec.json.decode(options, type=Options)
         self.scope = Scope(self.options, self.site)
         self.verdicts = Verdicts(store.blob("verdicts"), store.blob("placements"))
 
