@@ -158,7 +158,7 @@ class SiteSpider(CrawlSpider):
         ):
             if stored.etag and stored.etag.isascii():
                 headers[b"If-None-Match"] = stored.etag
-            if stored.header_date is not None:
+            if stored.last_modified and stored.last_modified.isascii():
                 headers[b"If-Modified-Since"] = stored.last_modified
         url = task.fetch_url or task.url
         return Request(url, self.parse_page, headers=headers, meta=meta, errback=self.request_failed)

@@ -29,7 +29,7 @@ _JSESSIONID = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
 _ASP_SESSION = re.compile(r"/\((?:[A-Z]\([\w-]+\))*S\(\w+\)(?:[A-Z]\([\w-]+\))*\)(?=/)")
 
 
-def _any_of(names: Iterable[str]) -> re.Pattern[str]:
+def any_of(names: Iterable[str]) -> re.Pattern[str]:
     # Only * is a wildcard: brackets are common in parameter names.
     patterns = [translate(name.replace("[", "[[]")) for name in names]
     return re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
@@ -37,8 +37,8 @@ def _any_of(names: Iterable[str]) -> re.Pattern[str]:
 
 class ParamStripper:
     def __init__(self, strip: Iterable[str] = (), keep: Iterable[str] = ()) -> None:
-        self._strip = _any_of((*TRACKING, *SESSION, *strip))
-        self._keep = _any_of(keep)
+        self._strip = any_of((*TRACKING, *SESSION, *strip))
+        self._keep = any_of(keep)
 
     def __call__(self, url: str) -> str:
         """The URL without them. What remains keeps its order and its spelling."""
