@@ -11,6 +11,7 @@ USER_AGENT = f"Mozilla/5.0 (compatible; sitemapcrawl/{__version__}; sitemap bot)
 TWISTED_REACTOR_ENABLED = False
 ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
 
+DOWNLOADER = "sitemapcrawl.downloader.PacedDownloader"
 SCHEDULER = "sitemapcrawl.scheduler.StoreScheduler"
 ITEM_PIPELINES = {
     "sitemapcrawl.pipelines.normalize.NormalizePipeline": 100,
@@ -46,7 +47,6 @@ DOWNLOADER_MIDDLEWARES = {
     "sitemapcrawl.middlewares.admission.AdmissionMiddleware": 50,
     "sitemapcrawl.middlewares.robots.RobotsMiddleware": 100,
     "sitemapcrawl.middlewares.credentials.CredentialsMiddleware": 800,
-    "sitemapcrawl.middlewares.pacing.PacingMiddleware": 950,
 }
 SPIDER_MIDDLEWARES = dict.fromkeys(
     f"scrapy.spidermiddlewares.{name}"
@@ -82,7 +82,6 @@ ROBOTSTXT_OBEY = True
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_TIMEOUT = 60
 DOWNLOAD_MAXSIZE = 32 * 1024 * 1024  # after decompression
-RESPONSE_MAX_ACTIVE_SIZE = 0  # the frontier bounds how many responses exist at once
 REDIRECT_MAX_TIMES = 10
 RETRY_TIMES = 2
 

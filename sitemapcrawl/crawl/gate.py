@@ -46,7 +46,12 @@ class Gate:
         self._waiting.append(admitted)
         if len(self._waiting) == 1 and (self._spacing or not self.slots):
             self._exchange_soon()
-        await admitted
+        try:
+            await admitted
+        except asyncio.CancelledError:
+            if not admitted.cancelled() and not admitted.exception():  # the slot was already ours
+                self.leave()
+            raise
 
     def leave(self) -> None:
         self._busy -= 1

@@ -52,7 +52,8 @@ class Job:
             self._prepare(given)
         except SitemapError as error:
             self.failure = error
-        _adjust_settings(crawler.settings, self.options)
+        if (crawler.settings.getpriority("LOG_LEVEL") or 0) > SETTINGS_PRIORITIES["project"]:
+            crawler.settings.set("LOG_LEVELS", {"scrapy": "DEBUG"}, "spider")
 
     def start(self, worker: SiteWorker) -> None:
         self._task = asyncio.create_task(self._run(worker))
@@ -65,10 +66,8 @@ class Job:
 
     def _prepare(self, given: Mapping[str, object]) -> None:
         settings = self._crawler.settings
-        if not settings.getbool("ROBOTSTXT_OBEY"):
-            given = {"ignore_robots": True, **given}
         conceal_credentials(settings)
-        options = self.options = load_options(given)
+        options = self.options = load_options(given, defaults=_options_from(settings))
         check_sources(options)
         check_output(options, settings)
         if (ca_file := settings.get("SITEMAP_CA_FILE")) and not Path(ca_file).is_file():
@@ -144,9 +143,12 @@ class Job:
         self._crawler.stats.set_value("finish_reason_error", self.failure is not None)
 
 
-def _adjust_settings(settings: BaseSettings, options: Options) -> None:
-    # The gate sets the pace, so Scrapy's own limits must not bind.
-    for name in ("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"):
-        settings.set(name, 4 * options.concurrency + 64, "spider")
-    if (settings.getpriority("LOG_LEVEL") or 0) > SETTINGS_PRIORITIES["project"]:
-        settings.set("LOG_LEVELS", {"scrapy": "DEBUG"}, "spider")
+def _options_from(settings: BaseSettings) -> dict[str, object]:
+    """Scrapy's own ways to ask for these. An option of the same meaning wins."""
+    names = ("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN")
+    limits = [settings.getint(name) for name in names if settings.getpriority(name) and settings.getint(name)]
+    return {
+        "concurrency": min(limits, default=None),
+        "delay": settings.getfloat("DOWNLOAD_DELAY"),
+        "ignore_robots": not settings.getbool("ROBOTSTXT_OBEY"),
+    }

@@ -6,4 +6,3 @@ BODY_LIMIT = "download_maxsize"
 TRUNCATE = "sitemap_truncate"  # a body past the limit is cut, not refused
 ELSEWHERE = "sitemap_elsewhere"  # asked for on purpose, whatever its origin
 IGNORE_ROBOTS = "dont_obey_robotstxt"
-IN_FLIGHT = "sitemap_in_flight"  # when it passed the gate

@@ -24,11 +24,12 @@ _PATTERNS = frozenset({"allow", "deny"})  # a comma is part of a regular express
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
-def load_options(given: Mapping[str, object], *, needs_source: bool = True) -> Options:
+def load_options(given: Mapping[str, object], *, defaults: Mapping[str, object] | None = None, needs_source: bool = True) -> Options:
     """Raises OptionError, naming the option and the nearest valid name or value."""
     values = _named(given)
     if config := values.get("config"):
         values = _named(_read_toml(Path(_converted("config", config)))) | values
+    values = _named(defaults or {}) | values
     if values.get("metacat"):
         values.setdefault("index_name", "sitemap_index.xml")
     options = Options(**{name: _converted(name, value) for name, value in values.items()})
