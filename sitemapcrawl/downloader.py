@@ -104,7 +104,9 @@ class PacedDownloader(Downloader):
             self._give_up(f"Every request has failed for {lasted:.0f} s; the last with: {cause}.")
 
     def _give_up(self, cause: str) -> None:
-        self._worker.fail(SitemapError(f"{cause} Nothing was published. The same command resumes the crawl later."))
+        self._worker.fail(
+            SitemapError(f"{cause} Nothing was published. The same command resumes the crawl later.")
+        )
 
 
 def _is_first_try(request: Request) -> bool:

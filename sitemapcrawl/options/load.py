@@ -24,7 +24,9 @@ _PATTERNS = frozenset({"allow", "deny"})  # a comma is part of a regular express
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
-def load_options(given: Mapping[str, object], *, defaults: Mapping[str, object] | None = None, needs_source: bool = True) -> Options:
+def load_options(
+    given: Mapping[str, object], *, defaults: Mapping[str, object] | None = None, needs_source: bool = True
+) -> Options:
     """Raises OptionError, naming the option and the nearest valid name or value."""
     values = _named(given)
     if config := values.get("config"):
