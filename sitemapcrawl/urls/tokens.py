@@ -1,0 +1,69 @@
+"""Places in a URL that hold something like a session id."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from sitemapcrawl.urls.dated import DATE
+from sitemapcrawl.urls.families import PAGING, escape, local
+from sitemapcrawl.urls.params import ParamStripper
+
+# Six or more letters and digits with some of each, a long number, or a long run of letters.
+_TOKEN = re.compile(
+    r"(?<![A-Za-z0-9])(?:(?=[A-Za-z]*+\d)(?=\d*+[A-Za-z])[A-Za-z0-9]{6,}|\d{6,}|[A-Za-z]{16,})", re.ASCII
+)
+_PARAMETER = re.compile(r"[?&;]([^=&;?/]+)=([\w.%~-]+)")
+_SEGMENT = re.compile(r"/([\w.=~()-]{8,})(?=/)")
+_NAMES_CONTENT = re.compile(
+    r"(?:id|p|q|v|uuid|guid|sku|slug|isbn|doi|name|title|query|search|file|path|url|lang|tag|category"
+    r"|(?:item|product|article|post|page|photo|image|video|doc|event|user)_?(?:id)?)",
+    re.IGNORECASE,
+)
+
+
+class Slot(NamedTuple):
+    pattern: str  # finds the URLs that have something in this place
+    name: str  # of the parameter; empty for a path segment
+    value: str
+    without: str  # the URL without it
+
+    def removed_from(self, href: str) -> str:
+        if not self.name:
+            return _SEGMENT.sub(lambda found: "" if _TOKEN.search(found[1]) else found[0], href)
+        found = next((found for found in _PARAMETER.finditer(href) if found[1] == self.name), None)
+        return _without(href, found) if found else href
+
+
+@lru_cache(maxsize=2048)
+def slots_of(url: str, keep_params: tuple[str, ...]) -> list[Slot]:
+    here = local(url)
+    if not _TOKEN.search(here) or "/!ut/" in here:
+        return []
+    origin = url.removesuffix(here)
+    slots = []
+    for found in _PARAMETER.finditer(here):
+        name, value = found.groups()
+        if (
+            _is_token(value, found[0])
+            and not _NAMES_CONTENT.fullmatch(name)
+            and not _is_kept(name, keep_params)
+        ):
+            slots.append(Slot(f"[?&;]{escape(name)}=", name, value, origin + _without(here, found)))
+    for found in _SEGMENT.finditer(here.partition("?")[0]):
+        if _is_token(found[1], found[0]):
+            pattern = f"//[^/]+{escape(here[: found.start()])}/[^/]{{8,}}/"
+            slots.append(Slot(pattern, "", found[1], origin + _without(here, found)))
+    return slots
+
+
+def _is_kept(name: str, keep_params: tuple[str, ...]) -> bool:
+    return bool(keep_params and ParamStripper(("*",), keep_params)(f"?{name}"))
+
+
+def _is_token(value: str, written: str) -> bool:
+    return bool(_TOKEN.search(value)) and not PAGING.match(written) and not DATE.search(written)
+
+
+def _without(text: str, found: re.Match[str]) -> str:
+    before, after = text[: found.start()], text[found.end() :]
+    return before + ("?" + after[1:] if found[0][0] == "?" and after.startswith("&") else after)
