@@ -4,11 +4,9 @@ import argparse
 from contextlib import closing
 
 from sitemapcrawl.commands.arguments import add_option_flags, given_options, given_settings
-from sitemapcrawl.errors import StoreError
 from sitemapcrawl.options.load import load_options
 from sitemapcrawl.report.explanation import explanation
 from sitemapcrawl.report.recall import Recall
-from sitemapcrawl.store.base import Unavailable
 from sitemapcrawl.store.connect import find_store
 
 
@@ -24,9 +22,6 @@ def run(args: argparse.Namespace) -> int:
     options = load_options(given_options(args), needs_source=False)
     # Bytes that are not UTF-8 reach us as surrogates, which no URL parser takes.
     typed = args.typed.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
-    try:
-        with closing(find_store(options, given_settings(args), typed)) as store:
-            print(explanation(Recall(store), typed))
-    except Unavailable as error:
-        raise StoreError(f"The store does not answer: {error}") from None
+    with closing(find_store(options, given_settings(args), typed)) as store:
+        print(explanation(Recall(store), typed))
     return 0

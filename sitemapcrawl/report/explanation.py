@@ -17,6 +17,7 @@ STEPS_AT_EACH_END = 10
 
 Fact = tuple[str, str]
 
+_POINTING = (Reason.REDIRECT, Reason.REDIRECT_LOOP, Reason.CANONICAL)
 _ORIGINS = {Via.START: "the start page", Via.SEED: "a seed", Via.CATALOG: "a row of the catalog"}
 _STEPS = {Via.REDIRECT: "by a redirect", Via.CANONICAL: "as its canonical", Via.ALTERNATE: "as an alternate"}
 
@@ -129,12 +130,12 @@ def _outcome(recall: Recall, trace: Trace) -> Iterator[Fact]:
             yield from _unmet(recall, trace)
         return
     settled = page if not _is_new(recall, page) else None
-    if settled and settled.status:
-        yield "Status", str(settled.status)
+    status = settled.status if settled else 0
+    if status:
+        yield "Status", str(status)
     if verdict.reason:
-        if detail := verdict.detail or (
-            settled.detail if settled and settled.reason == verdict.reason else ""
-        ):
+        detail = verdict.detail or (settled.detail if settled and settled.reason == verdict.reason else "")
+        if detail not in ("", f"HTTP {status}"):
             yield "Because", detail
         yield from _targets(recall, trace)
         return
@@ -167,8 +168,9 @@ def _lastmod(recall: Recall, page: Page) -> str:
 def _targets(recall: Recall, trace: Trace) -> Iterator[Fact]:
     """Where its redirects and canonicals lead, and what became of each."""
     seen = {trace.link.key}
-    while trace.verdict and trace.verdict.target and len(seen) <= MOST_TARGETS:
-        target = trace.verdict.target
+    while trace.verdict and trace.verdict.reason in _POINTING and len(seen) <= MOST_TARGETS:
+        if not (target := trace.verdict.target):
+            return
         trace = recall.trace(target)
         reason = trace.verdict.reason if trace.verdict else trace.link.reason or "not met"
         yield "Leads to", f"{target} ({reason or 'listed'})"
@@ -239,13 +241,8 @@ def _step(url: str, page: Page | None) -> str:
 
 def _runs(recall: Recall, trace: Trace) -> Iterator[Fact]:
     if summary := recall.summary:
-        if not summary.run:
-            yield "Last run", "failed before any page, so this is from the run before it:"
-        else:
-            yield (
-                "Last run",
-                f"{summary.run}, ended {summary.finished}{'' if summary.published else ', refused:'}",
-            )
+        ended = f"{summary.run}, ended {summary.finished}"
+        yield "Last run", ended if summary.published else f"{ended}, refused:"
         if not summary.published:
             yield "Last run", summary.error.partition("\n")[0].rstrip(":")
     if recall.unfinished:

@@ -9,7 +9,7 @@ from sitemapcrawl.report.markup import Html, hint, join, link, listing, section,
 from sitemapcrawl.report.text import changes_text, meaning, plural
 
 MOST_ROWS = 200
-MOST_HOLDERS = 5
+MOST_HOLDERS = 3
 MOST_HOPS = 12
 
 _REDIRECTS = "('redirect', 'redirect_loop')"
@@ -39,7 +39,7 @@ def redirects(ledger: sqlite3.Connection, summary: Summary) -> Html | None:
     starts = ledger.execute(
         f"""SELECT start.key, count(*) OVER ()
             FROM urls AS start LEFT JOIN urls AS next ON next.key = start.target_key
-            WHERE start.reason IN {_REDIRECTS} AND start.via != 'redirect'
+            WHERE start.reason = 'redirect_loop' OR (start.reason = 'redirect' AND start.via != 'redirect')
             ORDER BY coalesce(next.reason, '') IN {_REDIRECTS} DESC, start.url LIMIT {MOST_ROWS}"""
     ).fetchall()
     if not starts:
@@ -55,12 +55,14 @@ def redirects(ledger: sqlite3.Connection, summary: Summary) -> Html | None:
 def _hops(ledger: sqlite3.Connection, key: int, site: str) -> Iterator[Html]:
     query = "SELECT url, status, reason, target, target_key FROM urls WHERE key = ?"
     row = ledger.execute(query, (key,)).fetchone()
+    seen = set()
     for _ in range(MOST_HOPS):
         url, status, reason, target, target_key = row
         yield link(url, site)
-        if reason != "redirect":
+        if reason not in ("redirect", "redirect_loop") or not target or url in seen:
             yield tag("span.badge.end" if reason else "span.badge.end.good", reason or "listed")
             return
+        seen.add(url)
         yield tag("span.hop", f"{'refresh' if status == 200 else status} →")
         if not (row := ledger.execute(query, (target_key,)).fetchone()):
             yield link(target, site)

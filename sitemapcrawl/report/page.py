@@ -69,7 +69,7 @@ def _result(summary: Summary) -> Html:
         steps.append(tag("li", "Serve the files at this address, and put the line in robots.txt: ", line))
     if summary.broken_links:
         steps.append(
-            tag("li", "Mend the ", tag("a", plural(summary.broken_links, "broken link"), href="#broken"), ".")
+            tag("li", "Fix ", tag("a", plural(summary.broken_links, "broken link"), href="#broken"), ".")
         )
     if steps:
         parts.append(tag("ul", *steps))

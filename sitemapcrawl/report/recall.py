@@ -46,8 +46,9 @@ class Recall:
         self.summary = msgspec.json.decode(result, type=Summary) if result else None
         self.state = store.state()
         if not (site and options and self.state.run):
-            why = f"The last run failed: {self.summary.error}" if self.summary else "Run the crawl first."
-            raise SitemapError(f"No page of this site is stored yet. {why}")
+            raise SitemapError(
+                "No crawl of this site has come as far as its first page. Run the crawl first."
+            )
         self.unfinished = None if self.state.run.ended else self.state.run
         self.site = msgspec.json.decode(site, type=Site)
         self.options = msgspec.json.decode(options, type=Options)
@@ -66,13 +67,15 @@ class Recall:
 
     def trace(self, typed: str) -> Trace:
         """The first reading of the text that is known, else the first of all."""
-        readings = list(self._readings(typed.strip()))
-        pages = self._store.pages([link.key for _, link in readings])
-        traces = [
-            Trace(href, link, page, self.verdicts.on(link.key), self.verdicts.files(link.key))
-            for (href, link), page in zip(readings, pages, strict=True)
-        ]
-        return next((trace for trace in traces if trace.known), traces[0])
+        unknown: dict[int, Trace] = {}
+        for href, link in self._readings(typed.strip()):
+            if link.key not in unknown:
+                (page,) = self._store.pages([link.key])
+                trace = Trace(href, link, page, self.verdicts.on(link.key), self.verdicts.files(link.key))
+                if trace.known:
+                    return trace
+                unknown[link.key] = trace
+        return next(iter(unknown.values()))
 
     def _readings(self, text: str) -> Iterator[tuple[str, Link]]:
         entry_base, portal_base = catalog_bases(self.options, self.site.origin)

@@ -13,12 +13,15 @@ from sitemapcrawl.report.text import printable
 SORTED_UP_TO = 200_000
 
 # Where a spreadsheet would start a formula: in a cell, or after a semicolon where that separates cells.
-_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@\uff0b\uff0d\uff1d\uff20])')
+_FORMULA = re.compile(r'(?:^|;)(?=[\s"]*[-=+@\uff0b\uff0d\uff1d\uff20])')
 
 
 def cell(text: str) -> str:
     """A site's text as a quoted cell that a spreadsheet shows as text."""
-    return '"' + _FORMULA.sub(r"\1'", printable(text)).replace('"', '""') + '"'
+    text = printable(text)
+    if ";" in text or not text[:1].isalnum():
+        text = _FORMULA.sub(r"\g<0>'", text)
+    return '"' + text.replace('"', '""') + '"'
 
 
 def _text(column: str) -> str:
@@ -46,7 +49,7 @@ SHEETS = {
             "status": "nullif(status, 0)",
             "listed": "iif(reason IS NULL, 'true', 'false')",
             "reason": "reason",
-            "referrer": _text("referrer"),
+            "referrer": _url("referrer"),
             "detail": _text("detail"),
             "target": _text("target"),
             "depth": "depth",
@@ -64,7 +67,7 @@ SHEETS = {
     "broken-links.csv": Sheet(
         {
             "page": _url("holder.url"),
-            "link": _text("linked.url"),
+            "link": _url("linked.url", checked="linked.reason != 'invalid_url'"),
             "ends_at": f"iif(link != broken, {_text('urls.url')}, NULL)",
             "status": "nullif(urls.status, 0)",
             "reason": "urls.reason",

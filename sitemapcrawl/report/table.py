@@ -14,7 +14,7 @@ MOST_CHARACTERS = 5_000_000
 
 _COLUMNS = """substr(url, 1, 2100), coalesce(reason, 'listed'), status, depth,
               iif(reason IS NULL, coalesce(lastmod, ''), ''), substr(title, 1, 200),
-              substr(iif(target = '' OR reason IS NULL, detail, target), 1, 300),
+              substr(iif(reason IN ('redirect', 'canonical'), '→ ' || target, detail), 1, 300),
               iif(reason IS NULL, '', referrer)"""
 _HEADINGS = ("URL", "Result", "Status", "Depth", "Lastmod")
 

@@ -71,7 +71,7 @@ def test_a_messy_site(serve, crawl, cli, explain, settings):
     assert summary["left_out"] == Counter(row["reason"] for row in rows if row["listed"] == "false")
     assert sorted(row["published_as"] for row in rows if row["listed"] == "true") == sorted(result.urls)
     assert summary["listed"] == len(result.urls) == 5
-    assert {at + path for path in site.requested if path != "/robots.txt"} <= {row["url"] for row in rows}
+    assert set(MESSY) - set(result.rows) == {"/robots.txt"}
     assert {
         (path_of(row["page"]), row["link"].removeprefix(at)) for row in sheet(result, "broken-links.csv")
     } == {
@@ -169,7 +169,7 @@ def test_later_runs(serve, crawl, start_crawl, explain, settings):
     assert "the last run would have listed it, but published nothing" in explain("/gone", settings)
 
     site.pages["/robots.txt"] = Answer(status=503)
-    assert not crawl(site.url, settings).summary["published"]
+    assert "robots.txt" in crawl(site.url, settings).summary["error"]
     assert "Listed in sitemap1.xml. " in explain("/fresh", settings)
 
 
@@ -198,3 +198,19 @@ def test_standard_output_and_a_long_chain(serve, crawl, explain):
     said = explain("/z").replace(site.origin, "")
     assert "Listed in the sitemap on standard output." in said
     assert "Reached by / (the start page) > /a" in said and "> /i ... 7 more > /q" in said
+
+
+def test_a_first_run_in_progress_beside_another_site(serve, crawl, start_crawl, explain):
+    release = threading.Event()
+    done = serve({"/": page("done")})
+    held = serve({"/": page("held", "/slow"), "/slow": lambda hit: release.wait(60) and page("slow")})
+    assert crawl(done.url).code == 0
+    start_crawl(held.url, output="other", report="other-report")
+    try:
+        wait_until(lambda: "/slow" in held.requested, "the second site's crawl")
+        said = explain(held.url)
+        assert "In no sitemap yet: the first run has not finished." in said and "run 1 has read it" in said
+        assert "Listed in sitemap1.xml" in explain(done.url)
+        assert "Several sites are stored" in explain("/", code=1)
+    finally:
+        release.set()
