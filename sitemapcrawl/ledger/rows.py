@@ -1,0 +1,53 @@
+"""A catalog's rows into the ledger, after the crawl's pages."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+
+from sitemapcrawl.policy.lastmod import lastmod_text
+from sitemapcrawl.records.page import Page
+from sitemapcrawl.records.reasons import Reason
+from sitemapcrawl.urls.identifiers import metacat_folders
+from sitemapcrawl.urls.scope import Scope
+
+# The site's own word that a URL is not to be listed. The crawl's other reasons are guesses or limits, and
+# a catalog outweighs them: pages that JavaScript draws all look like one page to a crawler.
+_REFUSALS = "('robots', 'noindex', 'not_found', 'http_error', 'redirect', 'redirect_loop')"
+
+# A row that excludes a URL always wins. Of rows that list it, the latest does.
+# An empty string stands for NULL, as the sqlite3 module is slow to bind None.
+_INSERT = f"""
+INSERT INTO urls (key, url, loc, reason, detail, lastmod, via)
+VALUES (?1, ?2, ?2, nullif(?3, ''), ?4, nullif(?5, ''), 'catalog')
+ON CONFLICT (key) DO UPDATE SET
+    url = ?2, loc = ?2, reason = excluded.reason, detail = ?4, lastmod = coalesce(excluded.lastmod, lastmod),
+    via = 'catalog', target = '', target_key = NULL, digest = NULL, sketch = NULL, shell = 0
+WHERE ?3 != '' OR iif(
+    via = 'catalog', reason IS NULL AND ?5 > coalesce(lastmod, ''), coalesce(reason, '') NOT IN {_REFUSALS}
+)"""
+
+
+def insert_rows(
+    ledger: sqlite3.Connection, batches: Iterable[Sequence[Page]], scope: Scope, now: float
+) -> None:
+    mode = scope.options.lastmod
+    for rows in batches:
+        ledger.executemany(
+            _INSERT,
+            [
+                (
+                    row.key,
+                    row.url,
+                    row.reason.value if row.reason else "",
+                    row.detail,
+                    lastmod_text(row.history, mode, now) or "",
+                )
+                for row in rows
+            ],
+        )
+    if scope.options.url:
+        for folder in metacat_folders(scope.options, scope.site):
+            ledger.execute(
+                "UPDATE urls SET reason = ?2, detail = 'Metacat does not list it' WHERE reason IS NULL"
+                " AND via != 'catalog' AND substr(url, 1, length(?1)) = ?1 AND url != ?1",
+                (folder, Reason.NOT_PUBLIC.value),
+            )

@@ -1,0 +1,85 @@
+"""A catalog's rows in the store: a few hundred to a note, as a note each would cost more than all the rest.
+
+Rows are dealt into buckets by the leading bits of their keys. So they come back nearly in key order, which
+the ledger takes several times as fast as a random one, and one row is found without reading them all.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+from operator import attrgetter
+from secrets import token_hex
+
+from msgspec import msgpack
+
+from sitemapcrawl.records.page import Page, Via
+from sitemapcrawl.store.base import Store
+from sitemapcrawl.urls.keys import hash64
+
+SOURCES = ("catalog", "metacat")
+
+_SHIFT = 58
+_BUCKETS = range(-32, 32)  # of signed 64-bit keys, shifted
+_ROWS_A_NOTE = 250
+_NOTES_A_BATCH = 100
+
+_decode_rows = msgpack.Decoder(list[Page]).decode
+
+
+class Bundler:
+    """One reading of a source. Its notes count only once the source's own Page has `name` as its `target`,
+    so those of a worker that died halfway never do."""
+
+    def __init__(self, run: int) -> None:
+        self.name = token_hex(8)
+        self._run = run
+        self._waiting: list[list[Page]] = [[] for _ in _BUCKETS]  # a negative bucket counts from the end
+        self._numbers = [count() for _ in _BUCKETS]
+
+    def add(self, rows: Iterable[Page]) -> list[Page]:
+        """Returns the notes that are full."""
+        waiting = self._waiting
+        for row in rows:
+            waiting[row.key >> _SHIFT].append(row)
+        return self._notes(_ROWS_A_NOTE)
+
+    def rest(self) -> list[Page]:
+        return self._notes(1)
+
+    def _notes(self, least: int) -> list[Page]:
+        notes = []
+        for bucket in _BUCKETS:
+            if len(rows := self._waiting[bucket]) >= least:
+                key = _note_key(self.name, bucket, next(self._numbers[bucket]))
+                notes.append(Page(key, "", self._run, Via.SOURCE, rows=msgpack.encode(rows)))
+                rows.clear()
+        return notes
+
+
+def stored_rows(store: Store, run: int, buckets: Iterable[int] = _BUCKETS) -> Iterator[list[Page]]:
+    """In batches, the rows of the run's sources that were read to their end."""
+    sources = store.pages(list(map(hash64, SOURCES)))
+    names = [page.target for page in sources if page and page.run == run and page.target]
+    for bucket in buckets:
+        for name in names:
+            for first in count(step=_NOTES_A_BATCH):
+                keys = [_note_key(name, bucket, number) for number in range(first, first + _NOTES_A_BATCH)]
+                notes = list(filter(None, store.pages(keys)))
+                rows = [row for note in notes for row in _decode_rows(note.rows)]
+                rows.sort(key=attrgetter("key"))
+                yield rows
+                if len(notes) < _NOTES_A_BATCH:
+                    break
+
+
+def stored_row(store: Store, run: int, key: int) -> Page | None:
+    """Of several rows with the key, one that excludes it, else the first."""
+    found = [row for rows in stored_rows(store, run, [key >> _SHIFT]) for row in rows if row.key == key]
+    if not found:
+        return None
+    row = max(found, key=lambda row: bool(row.reason))
+    row.run = run
+    return row
+
+
+def _note_key(name: str, bucket: int, number: int) -> int:
+    return hash64(f"{name} {bucket} {number}")
