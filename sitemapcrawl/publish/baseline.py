@@ -6,16 +6,15 @@ store's copy is missing or out of date, it is read back from the published files
 
 import os
 import sqlite3
-import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import Protocol
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 from xxhash import xxh3_128_digest
 
 from sitemapcrawl.options.model import Options
+from sitemapcrawl.publish.blobs import Blobs, pack, unpacked
 from sitemapcrawl.publish.survey import Survey, page_file_number
 from sitemapcrawl.publish.target import Target
 from sitemapcrawl.sitemap.faults import Unreadable
@@ -31,17 +30,6 @@ CREATE TABLE new_parts (name TEXT, blob BLOB);
 _Columns = tuple[list[str], list[str | None]]  # a file's locs and their lastmods
 
 
-class Blobs(Protocol):
-    """The part of a store that publishing needs."""
-
-    @property
-    def shared(self) -> bool: ...
-
-    def blob(self, name: str) -> bytes | None: ...
-
-    def put_blobs(self, blobs: Mapping[str, bytes | None]) -> None: ...
-
-
 class Version(Struct, frozen=True):
     digest: bytes  # of the file before compression
     changed: int
@@ -49,7 +37,8 @@ class Version(Struct, frozen=True):
 
 class _Part(Struct):
     version: Version
-    columns: bytes  # compressed
+    locs: list[str]
+    lastmods: list[str | None]
 
 
 class _Manifest(Struct):
@@ -73,7 +62,7 @@ class Baseline:
         self._options = options
         self._name = f"published:{os.path.normpath(options.output)}:{options.index_name}"
         stored = store and store.blob(self._name)
-        self._manifest = msgpack.decode(stored, type=_Manifest) if stored else None
+        self._manifest = unpacked(stored, _Manifest) if stored else None
         self._stored: dict[str, Version] = {}
 
     def load(self, target: Target, survey: Survey) -> None:
@@ -102,9 +91,9 @@ class Baseline:
         self.same_lastmods = self._manifest.lastmod == self._options.lastmod
         for name in self._manifest.files:
             if blob := self._store.blob(f"{self._name}:{name}"):
-                part = msgpack.decode(blob, type=_Part)
+                part = unpacked(blob, _Part)
                 self._stored[name] = part.version
-                self._add(name, part.version, msgpack.decode(zlib.decompress(part.columns), type=_Columns))
+                self._add(name, part.version, (part.locs, part.lastmods))
 
     def record(self, name: str, xml: bytes, entries: Sequence[Entry], now: float) -> Version:
         """Note one of today's files for `save`, and return when its content last changed."""
@@ -113,9 +102,8 @@ class Baseline:
         if not version or version.digest != digest:
             version = Version(digest, int(now))
         if self._store and self._stored.get(name) != version:
-            columns = ([entry[0] for entry in entries], [entry[1] for entry in entries])
-            part = _Part(version, zlib.compress(msgpack.encode(columns), 1))
-            self._ledger.execute("INSERT INTO new_parts VALUES (?, ?)", (name, msgpack.encode(part)))
+            part = _Part(version, [entry[0] for entry in entries], [entry[1] for entry in entries])
+            self._ledger.execute("INSERT INTO new_parts VALUES (?, ?)", (name, pack(part)))
         return version
 
     def save(self, files: Sequence[str], index: bytes, now: float) -> None:
@@ -127,9 +115,7 @@ class Baseline:
         gone = set(self._manifest.files if self._manifest else ()) - set(files)
         version = Version(xxh3_128_digest(index), int(now))
         manifest = _Manifest(version, list(files), self._options.max_urls_per_file, self._options.lastmod)
-        self._store.put_blobs(
-            {self._name: msgpack.encode(manifest), **{f"{self._name}:{name}": None for name in gone}}
-        )
+        self._store.put_blobs({self._name: pack(manifest), **{f"{self._name}:{name}": None for name in gone}})
 
     def _add(self, name: str, version: Version | None, columns: _Columns) -> None:
         self._versions[name] = version

@@ -3,22 +3,24 @@
 import gzip
 import io
 import sqlite3
-from collections.abc import Callable, Sequence
-from itertools import chain, islice
+from collections.abc import Callable
+from itertools import islice
 from typing import BinaryIO
 
 from sitemapcrawl.errors import SitemapError
 from sitemapcrawl.options.model import Options
-from sitemapcrawl.publish import indexnow, placement, verdict
-from sitemapcrawl.publish.baseline import Baseline, Blobs
+from sitemapcrawl.publish import indexnow, verdict
+from sitemapcrawl.publish.baseline import Baseline
+from sitemapcrawl.publish.blobs import Blobs
 from sitemapcrawl.publish.diff import fill_changes
+from sitemapcrawl.publish.placement import Placement
 from sitemapcrawl.publish.survey import Survey
 from sitemapcrawl.publish.target import Target
 from sitemapcrawl.records.outcome import Publication
 from sitemapcrawl.records.site import Site
 from sitemapcrawl.sitemap.marker import marker
 from sitemapcrawl.sitemap.validate import MAX_ENTRIES, validate_file
-from sitemapcrawl.sitemap.writer import Entry, sitemapindex, urlset
+from sitemapcrawl.sitemap.writer import sitemapindex, urlset
 from sitemapcrawl.store.base import Evicted
 
 FAULTS_SHOWN = 5
@@ -36,6 +38,7 @@ class Edition:
         now: float,
         still_leading: Callable[[], bool] = lambda: True,
     ) -> None:
+        ledger.execute("PRAGMA cache_size=-8000")  # it also bounds each sort, which runs no slower for that
         self._ledger = ledger
         self._store = store
         self._options = options
@@ -43,7 +46,7 @@ class Edition:
         self._now = now
         self._still_leading = still_leading
         self._baseline = Baseline(ledger, store, options)
-        ledger.execute("DELETE FROM placements")
+        self._placement = Placement(ledger, options)
 
     def to_target(self, target: Target, survey: Survey, *, elsewhere: bool = False) -> Publication:
         """Publish an index and its files. `elsewhere` says that the last ones may be on another disk."""
@@ -55,15 +58,12 @@ class Edition:
 
         changed: dict[str, int] = {}
         staged = []
-        for name, entries in chain(
-            placement.page_files(self._ledger, options, self._baseline, survey),
-            placement.news_files(self._ledger, options, survey),
-        ):
+        for name, entries in self._placement.files(self._baseline, survey):
             if len(changed) == MAX_ENTRIES:
                 raise SitemapError(f"An index holds {MAX_ENTRIES:,} files at most. Raise max_urls_per_file.")
             xml = urlset(entries, marker(name, options.index_name, options.max_urls_per_file))
             changed[name] = self._baseline.record(name, xml, entries, self._now).changed
-            self._place(entries, name)
+            self._placement.note(name, entries)
             entries.clear()  # or two files' worth would be in memory while the next one is made
             if self._stage(target, survey, name, xml):
                 staged.append(name)
@@ -100,7 +100,7 @@ class Edition:
         result = self._judge(name, guarded=True)
         if result.refusal:
             return result
-        supply = placement.all_entries(self._ledger, self._options)
+        supply = self._placement.all_entries()
         entries = supply.take()
         if supply:
             raise SitemapError(
@@ -110,7 +110,7 @@ class Edition:
         xml = urlset(entries)
         self._validate(name, xml)
         self._baseline.record("sitemap1.xml", xml, entries, self._now)
-        self._place(entries, name)
+        self._placement.note(name, entries)
         self._before_swap(result)
         stream.write(xml)
         stream.flush()
@@ -124,10 +124,6 @@ class Edition:
         published = self._baseline.size if guarded else 0
         refusal = verdict.refusal(self._ledger, published, self._options.force)
         return Publication(refusal=refusal, output=output, first=not self._baseline.size)
-
-    def _place(self, entries: Sequence[Entry], name: str) -> None:
-        keys = f"[{','.join([entry[2] for entry in entries])}]"
-        self._ledger.execute("INSERT INTO placements SELECT value, ? FROM json_each(?)", (name, keys))
 
     def _stage(self, target: Target, survey: Survey, name: str, xml: bytes) -> bool:
         """Validate and stage a file, unless the published one has the same bytes."""

@@ -1,7 +1,6 @@
 """IndexNow: the diff is queued in the store before the swap, and announced after it."""
 
 import sqlite3
-import zlib
 from http.client import HTTPException, HTTPResponse
 from urllib.parse import urlsplit
 from urllib.request import HTTPErrorProcessor, Request, build_opener
@@ -10,7 +9,7 @@ from msgspec import json
 
 from sitemapcrawl import __version__
 from sitemapcrawl.options.model import Options
-from sitemapcrawl.publish.baseline import Blobs
+from sitemapcrawl.publish.blobs import Blobs, pack, unpacked
 from sitemapcrawl.records.site import Site
 from sitemapcrawl.urls.normalize import origin_of
 
@@ -95,11 +94,11 @@ def _post(urls: list[str], options: Options, origin: str) -> str:
 
 def _backlog(store: Blobs, origin: str) -> list[str]:
     blob = store.blob(f"indexnow:{origin}")
-    return json.decode(zlib.decompress(blob), type=list[str]) if blob else []
+    return unpacked(blob, list[str]) if blob else []
 
 
 def _keep(store: Blobs, origin: str, urls: list[str]) -> None:
-    store.put_blobs({f"indexnow:{origin}": zlib.compress(json.encode(urls), 1) if urls else None})
+    store.put_blobs({f"indexnow:{origin}": pack(urls) if urls else None})
 
 
 def _urls(count: int) -> str:

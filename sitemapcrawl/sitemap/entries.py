@@ -37,7 +37,7 @@ def clean_changefreq(value: object) -> str:
 
 
 def clean_priority(value: object) -> str:
-    return str(round(float(_checked(str(value), values.priority_problem)), 4))
+    return str(round(float(_checked(str(value), values.number(0, 1))), 4))
 
 
 OPTIONAL_FIELDS = {"lastmod": clean_lastmod, "changefreq": clean_changefreq, "priority": clean_priority}

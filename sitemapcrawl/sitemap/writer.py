@@ -14,9 +14,9 @@ _DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 _FIELDS = ("loc", "lastmod", "changefreq", "priority")
 _decode_media = msgpack.Decoder(Media).decode
 
-# Plain tuples, as there may be millions. `keys` are the ledger's for that loc, joined by commas.
-Row = tuple[str, str | None, str | None, str | None, bytes | None, str]  # _FIELDS, media, keys
-Entry = tuple[str, str | None, str, bytes]  # loc, lastmod, keys, the <url> element
+# Plain tuples, as there may be millions.
+Row = tuple[str, str | None, str | None, str | None, bytes | None, int]  # _FIELDS, media, key
+Entry = tuple[str, str | None, int, bytes]  # loc, lastmod, key, the <url> element
 
 
 def page_entries(rows: Iterable[Row]) -> Iterator[Entry]:
@@ -25,11 +25,11 @@ def page_entries(rows: Iterable[Row]) -> Iterator[Entry]:
     shapes: dict[tuple[bool, bool, bool], list[etree._Element]] = {}
     serialize = etree.tostring
     for row in rows:
-        loc, lastmod, changefreq, priority, packed, keys = row
+        loc, lastmod, changefreq, priority, packed, key = row
         if packed:
             media = _decode_media(packed)
             media.news = None
-            yield loc, lastmod, keys, _with_media(row[:4], media)
+            yield loc, lastmod, key, _with_media(row[:4], media)
             continue
         shape = (not lastmod, not changefreq, not priority)
         if shape not in shapes:
@@ -43,14 +43,14 @@ def page_entries(rows: Iterable[Row]) -> Iterator[Entry]:
             elements[-2 if priority else -1].text = changefreq
         if priority:
             elements[-1].text = priority
-        yield loc, lastmod, keys, serialize(elements[0], encoding="UTF-8")
+        yield loc, lastmod, key, serialize(elements[0], encoding="UTF-8")
 
 
 def news_entries(rows: Iterable[Row]) -> Iterator[Entry]:
     """An entry for each row that has news, with nothing else."""
-    for loc, _, _, _, packed, keys in rows:
+    for loc, _, _, _, packed, key in rows:
         if packed and (news := _decode_media(packed).news):
-            yield loc, None, keys, _with_media((loc, None, None, None), Media(news=news))
+            yield loc, None, key, _with_media((loc, None, None, None), Media(news=news))
 
 
 def urlset(entries: Iterable[Entry], marker: bytes = b"") -> bytes:

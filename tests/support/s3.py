@@ -1,11 +1,15 @@
 """A real S3 server on loopback: SeaweedFS."""
 
 import json
+import random
+import socket
 import subprocess
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
-from tests.support.needs import free_port, program, wait_for_port, wait_until
+from tests.support.needs import program, wait_for_port, wait_until
 
 ACCESS_KEY, SECRET_KEY = "test-access", "test-secret"
 
@@ -22,7 +26,18 @@ def aws_environment(folder):
     }
 
 
+def _unused_ports():
+    """Below those that the system hands out, as the server binds some only after seconds."""
+    for port in random.sample(range(20_000, 30_000), 1000):
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            probe.close()
+            yield port
+
+
 class S3Server:
+    """It takes one write at once, and then none for its first 15 s."""
+
     def __init__(self, folder):
         boto3 = pytest.importorskip("boto3", reason="needs boto3")
         weed = program("weed")
@@ -32,13 +47,13 @@ class S3Server:
             "actions": ["Admin", "Read", "Write", "List"],
         }
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-        # A new master waits 15 s before it makes a second volume.
-        (folder / "master.toml").write_text("[master.volume_growth]\ncopy_1 = 1\n")
+        free = _unused_ports()
         ports = {
-            f"{part}.port{kind}": free_port()
+            f"{part}.port{kind}": next(free)
             for part in ("master", "volume", "filer", "s3")
             for kind in ("", ".grpc")
         }
+        self._ports = ports
         flags = ports | {
             "dir": folder,
             "ip": "127.0.0.1",
@@ -80,6 +95,8 @@ class S3Server:
     def close(self):
         self._process.kill()
         self._process.wait()
+        for name, port in self._ports.items():  # sockets that it offers no flag to move
+            Path(f"/tmp/seaweedfs-{name.partition('.')[0]}-grpc-{port}.sock").unlink(missing_ok=True)
 
     def objects(self, prefix):
         """Each object's bytes, by its name under the prefix."""
