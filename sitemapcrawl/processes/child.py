@@ -14,8 +14,9 @@ from typing import NoReturn
 
 import msgspec
 
+from sitemapcrawl.errors import OptionError
 from sitemapcrawl.processes import pipe
-from sitemapcrawl.processes.job import Job, as_overrides, decode_job
+from sitemapcrawl.processes.job import Job, Outcome, as_overrides, decode_job
 
 _ORPHAN_SECONDS = 3.0  # to give its claims back, once the parent is gone
 _CRASHED = 70  # EX_SOFTWARE: not a run's result, so the worker is replaced
@@ -52,7 +53,11 @@ def _serve(job: Job | None, lifeline: int) -> int:
         if job.by_invitation:
             job.settings.update(as_overrides({"SITEMAP_JOIN_RUN": int(pipe.receive(lifeline))}))
         threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
-        outcome = run_job(job)
+        try:
+            outcome = run_job(job)
+        except OptionError as error:
+            print(error, file=sys.stderr)
+            outcome = Outcome(1, error=str(error), bad_option=True)
         if job.result:
             with suppress(FileNotFoundError):  # the caller has stopped waiting
                 Path(job.result).write_bytes(msgspec.json.encode(outcome))

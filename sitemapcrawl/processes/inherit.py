@@ -24,7 +24,8 @@ def inherited_job(
     passed = {
         name: (value, priority)
         for name, value in settings.items()
-        if (priority := settings.getpriority(name)) and value != loaded.get(name)
+        if (priority := settings.getpriority(name))
+        and (priority, value) != (loaded.getpriority(name), loaded.get(name))
     }
     own = {"LOG_FILE_APPEND": True, "JOBDIR": None, **changes}
     return Job(arguments, passed | as_overrides(own), spider_class, by_invitation=by_invitation)

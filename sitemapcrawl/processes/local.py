@@ -34,10 +34,16 @@ def project_settings() -> Settings:
 
 
 def run_job(job: Job) -> Outcome:
+    """Raises OptionError for settings that Scrapy cannot start with."""
     settings = project_settings()
     for name, (value, priority) in job.settings.items():
         settings.set(name, value, priority)
-    process = AsyncCrawlerProcess(settings)
+    try:
+        process = AsyncCrawlerProcess(settings)
+    except OSError as error:
+        if not (settings["LOG_FILE"] and error.filename):
+            raise
+        raise OptionError(f"Setting LOG_FILE: cannot write {error.filename}: {error.strerror}.") from None
     own_spider = SiteSpider.name if SiteSpider.name in process.spider_loader.list() else SiteSpider
     crawler = process.create_crawler(job.spider or own_spider)
     task = process.crawl(crawler, **job.options)

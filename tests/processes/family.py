@@ -34,18 +34,19 @@ def wait_for_end(pids):
 
 
 class HeldSite:
-    """A start page that links to pages that do not answer until `release` is set."""
+    """A start page that links to pages that wait to answer until `release` is set, or for `seconds`."""
 
-    def __init__(self, serve, pages=40):
+    def __init__(self, serve, pages, seconds):
         self.release = threading.Event()
         self.paths = sorted(["/", *(f"/p{number}" for number in range(pages))])
         self.held = 0
+        self._seconds = seconds
         self.server = serve({"/": html(*self.paths)} | dict.fromkeys(self.paths[1:], self._page))
         self.url = self.server.url
 
     def _page(self, hit):
         self.held += 1
-        self.release.wait(60)
+        self.release.wait(self._seconds)
         return html(text=hit.path)
 
     def wait_until_busy(self):

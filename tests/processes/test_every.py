@@ -29,9 +29,9 @@ def test_a_failed_run_does_not_end_the_schedule_and_runs_never_overlap(serve, st
     assert len((tmp_path / "pages.jsonl").read_text().splitlines()) >= 4
 
 
-def test_sigterm_ends_the_run_and_the_schedule(held, start_crawl):
-    process = start_crawl(held.url, every="24h", workers=2)
-    held.wait_until_busy()
+def test_sigterm_ends_the_run_and_the_schedule(slow, start_crawl):
+    process = start_crawl(slow.url, every="24h", workers=2)
+    slow.wait_until_busy()
     [run] = children(process.pid)
     [helper] = children(run)
     process.send_signal(signal.SIGTERM)

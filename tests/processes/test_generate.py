@@ -59,6 +59,7 @@ def test_errors_name_their_cause(serve):
         ({"every": "1h"}, "one run"),
         ({"seeds": Path("absent.txt")}, "no file absent.txt"),
         ({"settings": {"PATTERN": re.compile("x")}}, "setting PATTERN"),
+        ({"settings": {"LOG_FILE": Path("absent/log")}}, "LOG_FILE: cannot write"),
         ({"settings": {"HOOK": lambda: 0}}, "cannot be imported"),
     ]:
         with pytest.raises(OptionError, match=cause):
@@ -70,15 +71,15 @@ def test_errors_name_their_cause(serve):
 
 @linux_only
 @pytest.mark.parametrize("victim", ["interrupted", "killed", "child"])
-def test_the_crawl_and_its_caller_end_together(held, tmp_path, victim):
+def test_the_crawl_and_its_caller_end_together(slow, tmp_path, victim):
     script = tmp_path / "script.py"
     script.write_text(
         "import signal, sitemapcrawl\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        f"sitemapcrawl.generate({held.url!r}, settings={{'HTTPAUTH_USER': 'me', 'HTTPAUTH_PASS': 'hunter2'}})"
+        f"sitemapcrawl.generate({slow.url!r}, settings={{'HTTPAUTH_USER': 'me', 'HTTPAUTH_PASS': 'hunter2'}})"
     )
     with subprocess.Popen([sys.executable, script], stderr=subprocess.PIPE, text=True) as caller:
-        held.wait_until_busy()
+        slow.wait_until_busy()
         [child] = children(caller.pid)
         assert b"hunter2" not in b"".join(
             Path(f"/proc/{child}/{name}").read_bytes() for name in ("cmdline", "environ")
@@ -96,6 +97,6 @@ def test_the_crawl_and_its_caller_end_together(held, tmp_path, victim):
 
 
 def test_importing_the_package_imports_nothing_else(tmp_path):
-    code = "import sys, sitemapcrawl; print([m for m in sys.modules if m.startswith(('sitemapcrawl.', 'scrapy'))])"
+    code = "import sys, sitemapcrawl; print([m for m in sys.modules if 'crawl.' in m or m == 'scrapy'])"
     assert runs.run([sys.executable, "-c", code], tmp_path).stdout == "[]\n"
     assert set(sitemapcrawl.__all__) <= set(dir(sitemapcrawl))

@@ -98,9 +98,9 @@ def test_a_dead_child_is_replaced_but_not_for_ever(held, start_crawl, tmp_path):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
-def test_children_end_with_their_parent(held, start_crawl, stop):
-    process = start_crawl(held.url, workers=3)
-    held.wait_until_busy()
+def test_children_end_with_their_parent(slow, start_crawl, stop):
+    process = start_crawl(slow.url, workers=3)
+    slow.wait_until_busy()
     workers = children(process.pid)
     assert len(workers) == 2
     process.send_signal(stop)
