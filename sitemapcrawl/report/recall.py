@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from sitemapcrawl.errors import SitemapError
 from sitemapcrawl.options.model import Options
@@ -14,6 +15,7 @@ from sitemapcrawl.records.site import Site
 from sitemapcrawl.records.summary import Summary
 from sitemapcrawl.report.verdicts import Verdict, Verdicts
 from sitemapcrawl.store.base import Store
+from sitemapcrawl.store.bundles import stored_row
 from sitemapcrawl.urls.identifiers import catalog_bases, catalog_spelling, escape_identifiers, longest_first
 from sitemapcrawl.urls.keys import hash64
 from sitemapcrawl.urls.normalize import resolve
@@ -63,14 +65,24 @@ class Recall:
         return Robots(text.decode("utf-8", "replace")).forbids(url)
 
     def page(self, url: str) -> Page | None:
-        return self._store.pages([self.scope.judge(url).key])[0]
+        return self._page(self.scope.judge(url).key)
+
+    def _page(self, key: int) -> Page | None:
+        """A catalog's row, with what the same run's crawl learnt of the URL; else the crawl's page."""
+        (page,) = self._store.pages([key])
+        run = self.state.run
+        if not (run and (row := stored_row(self._store, run.id, key))):
+            return page
+        if page and page.run == run.id:
+            return replace(page, url=row.url, via=row.via, history=row.history or page.history)
+        return row
 
     def trace(self, typed: str) -> Trace:
         """The first reading of the text that is known, else the first of all."""
         unknown: dict[int, Trace] = {}
         for href, link in self._readings(typed.strip()):
             if link.key not in unknown:
-                (page,) = self._store.pages([link.key])
+                page = self._page(link.key)
                 trace = Trace(href, link, page, self.verdicts.on(link.key), self.verdicts.files(link.key))
                 if trace.known:
                     return trace
