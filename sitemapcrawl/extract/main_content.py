@@ -38,9 +38,11 @@ _ENTITY = re.compile(rb"(&#?\w{1,32}+;)")
 _TO_SPACE = bytes.maketrans(b"\t\n\f\r", b"    ")
 _SPACES = re.compile(rb"   *")
 _HREF = re.compile(rb"""=(?<=[hH][rR][eE][fF]=)["']?([^"'#\s>]*+(?:(?<=&)#[^"'\s>]*+)?)""")
+_PLACEHOLDER = re.compile(rb"<(?:div id=|\w+-)[^<>]*+>\s*+</|>\s*+loading\b", re.IGNORECASE)
 _SOURCE = re.compile(rb"""src=["']?([^"'\s>]*+)""", re.IGNORECASE)
 
-_NO_TEXT = 50  # characters: a heading, or a word on loading
+_NO_TEXT = 30  # characters
+_PLACEHOLDER_TEXT = 150  # where something else shows that a script is to fill the page
 _LITTLE_TEXT = 500  # on such a page, the pictures and frames are the content
 
 
@@ -62,12 +64,11 @@ def read_main_content(item: Item) -> MainContent:
     body = [(max(_find(page, head, 0), 0) + len(head), len(page))]
     parts = _locate(page, item.get_all("parts"))
     mains = _outermost([part for part in parts if part.kind == "main"])
-    text, links = _read(page, [main[:2] for main in mains] or body, _unwanted(page, parts, mains))
-    empty = len(text) < _NO_TEXT and len(links) <= 2
-    if not text and not links:
-        # The markup misled us, and pages that differ must not look alike.
-        text, links = _read(page, body, [part for part in parts if part.kind == "code"])
-    return MainContent(text, links, empty)
+    main = _read(page, [main[:2] for main in mains] or body, _unwanted(page, parts, mains))
+    if main.text or main.links:
+        return main
+    # The markup may have misled us, and pages that differ must not look alike.
+    return _read(page, body, [part for part in parts if part.kind == "code"])._replace(empty=True)
 
 
 class _Part(NamedTuple):
@@ -142,7 +143,7 @@ def _is_wrapper(source: str, page: str) -> bool:
     )
 
 
-def _read(page: str, spans: list[tuple[int, int]], unwanted: list[_Part]) -> tuple[str, list[bytes]]:
+def _read(page: str, spans: list[tuple[int, int]], unwanted: list[_Part]) -> MainContent:
     pieces = [""]
     cuts = _outermost(unwanted)[::-1]
     for start, end in spans:
@@ -157,7 +158,10 @@ def _read(page: str, spans: list[tuple[int, int]], unwanted: list[_Part]) -> tup
     links = _HREF.findall(markup)
     if len(text) < _LITTLE_TEXT:
         links += _SOURCE.findall(markup)
-    return text, links
+    empty = len(links) <= 2 and (
+        len(text) < _NO_TEXT or (len(text) < _PLACEHOLDER_TEXT and _PLACEHOLDER.search(markup) is not None)
+    )
+    return MainContent(text, links, empty)
 
 
 def _text(markup: bytes) -> str:

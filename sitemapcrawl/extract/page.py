@@ -144,8 +144,8 @@ class PageReader:
             content.canonical = _agreed(targets | {content.canonical} - {""})
         if href := refresh_header(reply):
             content.refresh = _elsewhere(reply.url, href)
-        if _verdicts(content) != from_markup:
-            # A 304 need not repeat such a header, so it could never show that the header is gone.
+        # A 304 need not repeat a header that decides, so it could never show that the header is gone.
+        if _verdicts(content) != from_markup or _has_false_clock(reply):
             content.etag = content.last_modified = ""
 
 
@@ -185,10 +185,20 @@ def _elsewhere(url: str, href: str) -> str:
     return "" if target == url else target
 
 
+def _has_false_clock(reply: Reply) -> bool:
+    """Validators that are made from such a file time may stay the same through an edit."""
+    modified = parse_http_date(reply.header(b"Last-Modified"))
+    return modified is not None and not _EARLIEST <= modified <= _replied(reply) + _REPLY_SECONDS
+
+
+def _replied(reply: Reply) -> float:
+    return parse_http_date(reply.header(b"Date")) or time.time()
+
+
 def _credible(date: float | None, reply: Reply) -> float | None:
     if date is None or date < _EARLIEST:
         return None
-    replied = parse_http_date(reply.header(b"Date")) or time.time()
+    replied = _replied(reply)
     # A cache may renew Date. Age then tells when the site itself replied.
     age = reply.header(b"Age")
     stamped = age.isdecimal() and len(age) < 10 and abs(replied - int(age) - date) <= _REPLY_SECONDS

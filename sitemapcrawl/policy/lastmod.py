@@ -34,7 +34,7 @@ def advance(previous: Page | None, content: Content, now: float, *, volatile: bo
     if content.digest == history.digest and not (history.unsteady or volatile):
         return history
 
-    lastmod, evidence = _stated(content, previous.content_at, now)
+    lastmod, evidence = _stated(content, _last_sight(previous, history), now)
     if not _comparable(previous.content, content):
         history = replace(history, digest=content.digest, variants=[])
         moved = evidence == "declared"
@@ -52,9 +52,10 @@ def needs_confirming(previous: Page | None, content: Content) -> bool:
         return False
     if content.digest == previous.content.digest or not _comparable(previous.content, content):
         return False
-    if (content.declared_date or 0) > previous.content_at:
+    last_sight = _last_sight(previous, previous.history)
+    if (content.declared_date or 0) > last_sight:
         return False
-    return bool(previous.history.unsteady) or (content.header_date or 0) <= previous.content_at
+    return bool(previous.history.unsteady) or (content.header_date or 0) <= last_sight
 
 
 def describe(history: History) -> str:
@@ -96,6 +97,11 @@ def _changed(history: History, digest: int, when: float, evidence: str) -> Histo
 
 def _day(moment: float) -> str:
     return "%04d-%02d-%02d" % time.gmtime(moment)[:3]  # noqa: UP031
+
+
+def _last_sight(previous: Page, history: History) -> float:
+    """When the old content was last known to stand. A page that was gone has only its history to tell."""
+    return previous.content_at or max(history.first_seen, history.lastmod or 0)
 
 
 def _stated(content: Content, after: float, now: float) -> tuple[float | None, str]:

@@ -188,6 +188,12 @@ def test_a_page_that_a_header_decides_on_is_always_fetched_whole():
     assert read("x", validators | {"X-Robots-Tag": "noarchive"}).etag == '"1"'
 
 
+@pytest.mark.parametrize("modified", ["Thu, 01 Jan 1970 00:00:01 GMT", "Fri, 01 Jan 2038 00:00:00 GMT"])
+def test_validators_from_a_false_clock_are_not_kept(modified):
+    content = read("x", {"ETag": '"1"', "Last-Modified": modified})
+    assert (content.etag, content.last_modified) == ("", "")
+
+
 def test_the_signature_follows_the_options_that_shape_a_reading():
     shapes = [{}, {"images": True}, {"videos": True}, {"hreflang": True}, {"news": "Tea"}, {"render": "auto"}]
     shapes += [{"ignore_robots": True}, {"strip_params": ("a",)}]

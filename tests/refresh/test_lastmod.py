@@ -68,6 +68,13 @@ def test_a_change_is_dated_after_the_last_sight_of_the_old_content(dates, lastmo
     assert (page.night(2, **dates), page.fetches) == (lastmod, fetches)
 
 
+def test_a_page_that_comes_back_changed_does_not_move_backwards():
+    page = Watched()
+    page.night(1, header_date=START - 9)
+    page.page.content_at = 0
+    assert page.night(2, header_date=START - 99) == page.now
+
+
 def test_a_page_that_differs_on_every_fetch_moves_only_with_its_own_date():
     page = Watched()
     assert {page.night(n, again=-n, declared_date=START - 9) for n in range(1, 9)} == {START - 9}
