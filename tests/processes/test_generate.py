@@ -35,9 +35,7 @@ def test_it_can_be_called_again_in_a_loop_and_in_a_thread(serve, tmp_path):
     options = {"output": tmp_path / "public", "deny": ["cart"], "rules": [{"match": "p1$", "list": False}]}
 
     async def as_in_a_notebook():
-        from sitemapcrawl.settings import ITEM_PIPELINES
-
-        settings = {"USER_AGENT": "own bot", "ITEM_PIPELINES": ITEM_PIPELINES | {Stamp: 500}}
+        settings = {"USER_AGENT": "own bot", "ITEM_PIPELINES": {Stamp: 500}}
         return generate(server.url, settings=settings, **options)
 
     summary = asyncio.run(as_in_a_notebook())
