@@ -88,7 +88,7 @@ class _Files:
 
 
 def _images(urls: list[str], files: _Files, report: Report) -> list[str]:
-    images = {}
+    images: dict[str, None] = {}
     for url in urls:
         loc, forbidden = files.judge(url)
         if forbidden:

@@ -13,11 +13,11 @@ from w3lib.http import basic_auth_header
 from sitemapcrawl.errors import OptionError
 
 _NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
 
 
 class CredentialsMiddleware:
-    def __init__(self, crawler: Crawler, headers: dict[str, bytes]) -> None:
+    def __init__(self, crawler: Crawler, headers: dict[str, str]) -> None:
         self._crawler = crawler
         self._headers = headers
 
@@ -32,7 +32,7 @@ class CredentialsMiddleware:
         for name, value in self._headers.items():
             if trusted:
                 request.headers[name] = value
-            elif request.headers.get(name) == value:  # copied from one of the site's requests
+            elif request.headers.get(name) == value.encode():  # copied from one of the site's requests
                 del request.headers[name]
 
     def _is_trusted(self, url: str) -> bool:
@@ -47,13 +47,17 @@ class CredentialsMiddleware:
 
 def conceal_credentials(settings: BaseSettings) -> None:
     """Check them, and move them out of Scrapy's own settings, whose values Scrapy logs as it starts."""
-    settings.set("SITEMAP_SITE_HEADERS", _site_headers(settings), "cmdline")
+    inherited = settings.getdict("SITEMAP_SITE_HEADERS")  # by a worker that another process started
+    settings.set("SITEMAP_SITE_HEADERS", inherited or _site_headers(settings), "cmdline")
     settings.setdict({"HTTPAUTH_USER": "", "HTTPAUTH_PASS": ""}, "cmdline")
 
 
-def _site_headers(settings: BaseSettings) -> dict[str, bytes]:
+def _site_headers(settings: BaseSettings) -> dict[str, str]:
     """The headers that the user gave. No error names a value, as it may be a secret."""
-    given = _default_request_headers(settings)
+    defaults = (
+        settings.getdict("DEFAULT_REQUEST_HEADERS") if settings.getpriority("DEFAULT_REQUEST_HEADERS") else {}
+    )
+    given = {name: str(value) for name, value in defaults.items() if value is not None}
     for line in filter(str.strip, _setting(settings, "SITEMAP_HEADERS").splitlines()):
         name, colon, value = line.partition(":")
         if not colon:
@@ -68,21 +72,11 @@ def _site_headers(settings: BaseSettings) -> dict[str, bytes]:
                 "A header in SITEMAP_HEADERS, SITEMAP_COOKIE or DEFAULT_REQUEST_HEADERS cannot be sent: "
                 "a name holds no spaces, and a value no line breaks or control characters."
             )
-        headers[name.strip().title()] = os.fsencode(value.strip())
+        headers[name.strip().title()] = value.strip()
     user, password = _setting(settings, "HTTPAUTH_USER"), _setting(settings, "HTTPAUTH_PASS")
     if user or password:
-        headers["Authorization"] = basic_auth_header(user, password, "utf-8")
+        headers["Authorization"] = basic_auth_header(user, password, "utf-8").decode()
     return headers
-
-
-def _default_request_headers(settings: BaseSettings) -> dict[str, str]:
-    if not settings.getpriority("DEFAULT_REQUEST_HEADERS"):
-        return {}
-    try:
-        headers = settings.getdict("DEFAULT_REQUEST_HEADERS")
-    except (TypeError, ValueError):
-        raise OptionError('DEFAULT_REQUEST_HEADERS must be JSON, such as {"X-Token": "..."}.') from None
-    return {name: str(value) for name, value in headers.items() if value is not None}
 
 
 def _setting(settings: BaseSettings, name: str) -> str:

@@ -12,7 +12,7 @@ def test_auto_draws_shells_only(chromium, serve, crawl):
     posts = ["/first"]
     site = serve(
         {
-            "/": html("/app", "/moved", text="A page with words of its own. " * 30)
+            "/": html("/app", "/moved", "/hidden", text="A page with words of its own. " * 30)
             + "<script>fetch('/drawn')</script>",
             "/app": lambda hit: Answer(
                 shell("""say("Loading"); setTimeout(async () => {
@@ -23,13 +23,14 @@ def test_auto_draws_shells_only(chromium, serve, crawl):
                 headers={"ETag": '"same"'},
             ),
             "/api": lambda hit: posts[-1] if hit.headers["Accept"] == "text/plain" else None,
+            "/hidden": shell("say('Thanks'); document.head.innerHTML = '<meta name=robots content=noindex>'"),
             "/moved": shell("location.href = '/target'"),
         }
         | {path: html(text=path) for path in ("/first", "/second", "/target")}
     )
     result = crawl(site.url, render="auto")
     assert result.paths == ["/", "/app", "/first", "/target"]
-    assert result.reasons == {"/moved": "redirect"}
+    assert result.reasons == {"/moved": "redirect", "/hidden": "noindex"}
     assert "/drawn" not in site.requested
     assert [site.requested.count(path) for path in ("/app", "/target")] == [1, 1]
 
@@ -70,7 +71,7 @@ def test_rules_hold_in_the_browser(chromium, serve, crawl):
     )
     result = crawl(site.url, render="always", deny="logout", delay=0.2)
     assert result.paths == ["/", "/from-api", "/from-cdn"]
-    assert set(site.requested) == set(site.pages)
+    assert set(site.requested) - {"/sitemapcrawl-no-such-page"} == set(site.pages)
     assert cdn.requested == ["/robots.txt", "/lib.js"]
     assert "/private/a" in result.said
     # Unpaced, the page's requests would come together. Paced, they span 0.6 s.

@@ -41,7 +41,7 @@ def test_listed_whole(chromium, built_app, serve, crawl):
 
     result = crawl(site.url, render="auto", images=True)
     assert result.paths == ["/", "/about", "/teas", "/teas/assam", "/teas/sencha"]
-    assert result.reasons == {"/shop": "redirect", "/gone": "noindex", "/teas/assam?size=large": "canonical"}
+    assert result.reasons == {"/shop": "redirect", "/gone": "soft_404", "/teas/assam?size=large": "canonical"}
     pictures = [loc.text for entry in result.entries for loc in entry.iterfind("{*}image/{*}loc")]
     assert sorted(map(path_of, pictures)) == ["/pictures/assam.jpg", "/pictures/sencha.jpg"]
     fetched = [path for path in site.requested if path.startswith(("/assets/", "/pictures/"))]

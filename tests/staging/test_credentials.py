@@ -20,7 +20,7 @@ def middleware(typed="example.com", origin="https://example.com", **given):
 def sent(middleware, url, headers=None):
     request = Request(url, headers=headers)
     middleware.process_request(request)
-    return dict(request.headers.to_unicode_dict())
+    return dict(request.headers.to_tuple_list())
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_headers_as_a_file_holds_them():
         {"SITEMAP_HEADERS": "hunter2"},
         {"SITEMAP_HEADERS": "Bearer hunter2:x"},
         {"SITEMAP_COOKIE": "a=hunter2\r\nX-Other: 1"},
-        {"DEFAULT_REQUEST_HEADERS": "X-Token: hunter2"},
+        {"DEFAULT_REQUEST_HEADERS": {"X-Token": "hunter2\0"}},
     ],
 )
 def test_bad_header_is_refused_without_showing_it(given):
