@@ -33,7 +33,7 @@ class PacedDownloader(Downloader):
         self._failing_since = 0.0
         self._failures = 0
 
-    def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:  # type: ignore[override]
+    def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:
         done: Deferred[Response | Request] = Deferred()
         self.active.add(request)
         self._tasks[request] = self._loop.create_task(self._through_middlewares(request, done))

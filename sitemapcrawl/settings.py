@@ -13,69 +13,33 @@ ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
 
 DOWNLOADER = "sitemapcrawl.downloader.PacedDownloader"
 SCHEDULER = "sitemapcrawl.scheduler.StoreScheduler"
-ITEM_PIPELINES = {
-    "sitemapcrawl.pipelines.normalize.NormalizePipeline": 100,
-    "sitemapcrawl.pipelines.dedupe.DedupePipeline": 900,
-}
 FEED_EXPORTERS = {"sitemap": "sitemapcrawl.exporters.SitemapItemExporter"}
-
 DOWNLOAD_HANDLERS = {
     **dict.fromkeys(("http", "https"), "sitemapcrawl.handlers.http.HttpDownloadHandler"),
     **dict.fromkeys(("data", "file", "ftp", "ftps", "s3")),
 }
-# Redirects and retries are outcomes in the store. Cookies, compression and proxies are the handler's job.
-DOWNLOADER_MIDDLEWARES = {
-    **dict.fromkeys(
-        f"scrapy.downloadermiddlewares.{name}"
-        for name in (
-            "cookies.CookiesMiddleware",
-            "defaultheaders.DefaultHeadersMiddleware",
-            "downloadtimeout.DownloadTimeoutMiddleware",
-            "httpauth.HttpAuthMiddleware",
-            "httpcompression.HttpCompressionMiddleware",
-            "httpproxy.HttpProxyMiddleware",
-            "jsonvalidation.JsonValidationMiddleware",
-            "offsite.OffsiteMiddleware",
-            "redirect.MetaRefreshMiddleware",
-            "redirect.RedirectMiddleware",
-            "retry.RetryMiddleware",
-            "robotstxt.RobotsTxtMiddleware",
-            "uriuserinfo.UriUserInfoMiddleware",
-            "useragent.UserAgentMiddleware",
-        )
-    ),
+
+# The _BASE lists are replaced, so that a user's own lists add to ours. Scrapy would also import each
+# component that is merely switched off. Redirects and retries are outcomes in the store, and cookies,
+# compression and proxies are the download handler's job.
+ITEM_PIPELINES_BASE = {
+    "sitemapcrawl.pipelines.normalize.NormalizePipeline": 100,
+    "sitemapcrawl.pipelines.dedupe.DedupePipeline": 900,
+}
+DOWNLOADER_MIDDLEWARES_BASE = {
     "sitemapcrawl.middlewares.admission.AdmissionMiddleware": 50,
     "sitemapcrawl.middlewares.robots.RobotsMiddleware": 100,
     "sitemapcrawl.middlewares.credentials.CredentialsMiddleware": 800,
 }
-SPIDER_MIDDLEWARES = dict.fromkeys(
-    f"scrapy.spidermiddlewares.{name}"
-    for name in (
-        "depth.DepthMiddleware",
-        "httperror.HttpErrorMiddleware",
-        "metacopy.MetaCopyDetectionMiddleware",
-        "referer.RefererMiddleware",
-        "start.StartSpiderMiddleware",
-        "stickymeta.StickyMetaParamsMiddleware",
-        "urllength.UrlLengthMiddleware",
-    )
-)
-EXTENSIONS = {
-    **dict.fromkeys(
-        f"scrapy.extensions.{name}"
-        for name in (
-            "corestats.CoreStats",
-            "logstats.LogStats",
-            "remote_control.RemoteControl",
-            "spiderstate.SpiderState",
-            "telnet.TelnetConsole",
-        )
-    ),
+SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
+EXTENSIONS_BASE = {
+    "scrapy.extensions.closespider.CloseSpider": 0,
+    "scrapy.extensions.feedexport.FeedExporter": 0,
+    "scrapy.extensions.memusage.MemoryUsage": 0,
     "sitemapcrawl.extensions.console.Console": 0,
 }
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
-DOWNLOADER_STATS = False
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 ROBOTSTXT_OBEY = True

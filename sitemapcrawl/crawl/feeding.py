@@ -12,6 +12,7 @@ from sitemapcrawl.records.reasons import Reason
 from sitemapcrawl.records.reply import Reply
 from sitemapcrawl.records.site import Site
 from sitemapcrawl.store.base import Admission, Claim, Commit
+from sitemapcrawl.store.bundles import Bundler
 from sitemapcrawl.urls.identifiers import check_bases
 from sitemapcrawl.urls.keys import hash64
 from sitemapcrawl.urls.normalize import origin_of
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
     from sitemapcrawl.crawl.worker import SiteWorker
 
 _LARGEST_LISTING = 64 * 1024 * 1024  # a sitemap may have 50 MiB
-# Of two notes on one URL, a catalog's row outranks a skipped link, and a doubt outranks both.
-_LISTED_ROW, _EXCLUDED_ROW = 1, 2
 
 
 def given_site(options: Options) -> Site:
@@ -75,7 +74,10 @@ async def read_source(worker: "SiteWorker", claim: Claim) -> None:
     frontier, task = worker.frontier, claim.task
     outcome = Page(task.key, task.url, frontier.run.id, Via.SOURCE)
     try:
-        await (_read_seeds(worker) if task.url == "seeds" else _read_rows(worker, task.url))
+        if task.url == "seeds":
+            await _read_seeds(worker)
+        else:
+            outcome.target = await _read_rows(worker, task.url)
     except SitemapError as error:
         outcome.reason, outcome.detail = Reason.CRASH, str(error)
     frontier.commit(claim, Commit(page=outcome))
@@ -94,32 +96,22 @@ async def _read_seeds(worker: "SiteWorker") -> None:
         await worker.frontier.sent()
 
 
-async def _read_rows(worker: "SiteWorker", name: str) -> None:
+async def _read_rows(worker: "SiteWorker", name: str) -> str:
+    """Returns the name under which the rows are stored."""
     from sitemapcrawl.sources.catalog import read_catalog
     from sitemapcrawl.sources.metacat import read_metacat
 
     frontier, read = worker.frontier, read_catalog if name == "catalog" else read_metacat
     retry_wait = worker.settings.getfloat("SITEMAP_RETRY_WAIT")
+    bundler = Bundler(frontier.run.id)
     async for rows in read(
         worker.options, worker.site, worker.scope, lambda url: _fetch(worker, url), retry_wait=retry_wait
     ):
-        for row in rows:
-            row.run = frontier.run.id
-        if worker.options.url:
-            await _reconcile(worker, rows)
-        frontier.add(Commit(notes=[row for row in rows if not row.reason], note_rank=_LISTED_ROW))
-        frontier.add(Commit(notes=[row for row in rows if row.reason], note_rank=_EXCLUDED_ROW))
-        await frontier.sent()
-
-
-async def _reconcile(worker: "SiteWorker", rows: Sequence[Page]) -> None:
-    """Where the crawl has a page for a row's URL, a note would not show."""
-    from sitemapcrawl.policy.entries import reconciled
-
-    stored = await worker.ask(lambda store: store.pages([row.key for row in rows]))
-    for page, row in zip(stored, rows, strict=True):
-        if page and page.run == row.run and page.via is not Via.CATALOG:
-            worker.frontier.add(Commit(page=reconciled(page, row)))
+        if notes := bundler.add(rows):
+            frontier.add(Commit(notes=notes))
+            await frontier.sent()
+    frontier.add(Commit(notes=bundler.rest()))
+    return bundler.name
 
 
 async def _fetch(worker: "SiteWorker", url: str) -> Reply:

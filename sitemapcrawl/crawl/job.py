@@ -6,7 +6,7 @@ import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
@@ -26,6 +26,18 @@ if TYPE_CHECKING:
     from sitemapcrawl.processes.workers import ExtraWorkers
 
 logger = logging.getLogger("sitemapcrawl")
+_LIMITS = ("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN")
+_WHOLE_NUMBERS = (*_LIMITS, "DOWNLOAD_MAXSIZE", "RETRY_TIMES", "REDIRECT_MAX_TIMES")
+_NUMBERS = (
+    *_WHOLE_NUMBERS,
+    "DOWNLOAD_DELAY",
+    "DOWNLOAD_TIMEOUT",
+    "SITEMAP_RETRY_WAIT",
+    "SITEMAP_LEASE",
+    "SITEMAP_STORE_PATIENCE",
+    "SITEMAP_SITE_PATIENCE",
+    "SITEMAP_PROGRESS_INTERVAL",
+)
 
 
 class Job:
@@ -67,6 +79,7 @@ class Job:
     def _prepare(self, given: Mapping[str, object]) -> None:
         settings = self._crawler.settings
         conceal_credentials(settings)
+        _check_numbers(settings)
         options = self.options = load_options(given, defaults=_options_from(settings))
         check_sources(options)
         check_output(options, settings)
@@ -117,7 +130,8 @@ class Job:
             )
         finally:
             # Closing waits for this task, so this task must not wait for it.
-            self._closing = asyncio.create_task(engine.close_spider_async(reason="finished"))
+            mode: Literal["fast", "graceful"] = "fast" if self.failure else "graceful"
+            self._closing = asyncio.create_task(engine.close_spider_async(reason="finished", mode=mode))
 
     def _joined(self, run: Run) -> None:
         if self._extra:
@@ -143,10 +157,22 @@ class Job:
         self._crawler.stats.set_value("finish_reason_error", self.failure is not None)
 
 
+def _check_numbers(settings: BaseSettings) -> None:
+    for name in _NUMBERS:
+        try:
+            (settings.getint if name in _WHOLE_NUMBERS else settings.getfloat)(name)
+        except ValueError:
+            value = settings[name]
+            settings.set(name, 0, settings.getpriority(name) or 0)  # lets Scrapy get as far as our message
+            kind = "a whole number" if name in _WHOLE_NUMBERS else "a number"
+            raise OptionError(f"Setting {name}: {value!r} is not {kind}.") from None
+
+
 def _options_from(settings: BaseSettings) -> dict[str, object]:
     """Scrapy's own ways to ask for these. An option of the same meaning wins."""
-    names = ("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN")
-    limits = [settings.getint(name) for name in names if settings.getpriority(name) and settings.getint(name)]
+    limits = [
+        settings.getint(name) for name in _LIMITS if settings.getpriority(name) and settings.getint(name)
+    ]
     return {
         "concurrency": min(limits, default=None),
         "delay": settings.getfloat("DOWNLOAD_DELAY"),

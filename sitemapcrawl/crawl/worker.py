@@ -36,6 +36,7 @@ from sitemapcrawl.urls.scope import Scope
 
 logger = logging.getLogger("sitemapcrawl")
 T = TypeVar("T")
+_GRACE_SECONDS = 2
 
 
 class SiteWorker:
@@ -144,9 +145,11 @@ class SiteWorker:
                 return self._summary
             if self._failure:
                 raise self._failure
-            if self._is_stopping():
+            if self._is_stopping() and not frontier.stopping:
                 frontier.stopping = True
                 frontier.gate.close()
+                self._start(self._drop_downloads())
+            if frontier.stopping:
                 if self._drained.is_set() and not self.publishing:
                     raise SitemapError(
                         "Interrupted, so nothing was published. The same command resumes the crawl."
@@ -223,6 +226,11 @@ class SiteWorker:
             self.publishing = False
             frontier.exchange_soon()
 
+    async def _drop_downloads(self) -> None:
+        """A page that hangs must not hold up Ctrl-C. Its claim goes back to the store."""
+        await asyncio.sleep(_GRACE_SECONDS)
+        await self._crawler.engine.stop_async(mode="fast")
+
     async def _leave(self) -> None:
         self.crawling = False
         self.frontier.stopping = True
@@ -239,7 +247,11 @@ class SiteWorker:
         def ended(task: asyncio.Task[None]) -> None:
             self._jobs.discard(task)
             error = None if task.cancelled() else task.exception()
-            if error and not isinstance(error, Interrupted) and not self.frontier.stopping:
+            if (
+                error
+                and not isinstance(error, Interrupted)
+                and not (self.frontier.stopping or self._is_stopping())
+            ):
                 self.fail(error)
 
         task = asyncio.create_task(job)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from sitemapcrawl.ledger.duplicates import settle_duplicates
+from sitemapcrawl.ledger.rows import insert_rows
 from sitemapcrawl.ledger.tables import empty_ledger
 from sitemapcrawl.ledger.traps import settle_traps
 from sitemapcrawl.policy.hints import changefreq_from
@@ -14,7 +15,7 @@ from sitemapcrawl.policy.robots import Robots
 from sitemapcrawl.records.page import Page, Via
 from sitemapcrawl.records.reasons import Reason
 from sitemapcrawl.store.base import Run, Store
-from sitemapcrawl.urls.identifiers import metacat_folders
+from sitemapcrawl.store.bundles import stored_rows
 from sitemapcrawl.urls.keys import unpack_keys
 from sitemapcrawl.urls.scope import Scope
 
@@ -23,14 +24,10 @@ def build_ledger(store: Store, run: Run, scope: Scope, robots: Robots, now: floa
     options = scope.options
     ledger = empty_ledger()
     for pages in store.scan(run.id):
-        rows = [page for page in pages if page.via is Via.CATALOG and not page.status]
-        _insert_rows(ledger, rows, scope, now)
-        if len(rows) < len(pages):
-            _insert_pages(
-                ledger, [page for page in pages if page.via is not Via.CATALOG or page.status], scope, now
-            )
+        _insert_pages(ledger, pages, scope, now)
+    if options.catalog or options.metacat:
+        insert_rows(ledger, stored_rows(store, run.id), scope, now)
     if options.url:
-        _defer_to_catalog(ledger, scope)
         settle_duplicates(ledger, scope)
         settle_traps(ledger, scope)
         _find_orphans(ledger)
@@ -76,39 +73,6 @@ def _insert_pages(ledger: sqlite3.Connection, pages: Sequence[Page], scope: Scop
         f" target_key, failed, links, sketch, title, digest, shell, media, changefreq) VALUES ({'?,' * 19}?)",
         rows,
     )
-
-
-def _insert_rows(ledger: sqlite3.Connection, rows: Sequence[Page], scope: Scope, now: float) -> None:
-    """A catalog's rows have few facts, and may be millions."""
-    mode = scope.options.lastmod
-    ledger.executemany(
-        "INSERT OR IGNORE INTO urls (key, url, loc, reason, detail, lastmod, via)"
-        " VALUES (?1, ?2, ?2, ?3, ?4, ?5, 'catalog')",
-        [
-            (
-                row.key,
-                row.url,
-                row.reason and row.reason.value,
-                row.detail,
-                lastmod_text(row.history, mode, now),
-            )
-            for row in rows
-        ],
-    )
-
-
-def _defer_to_catalog(ledger: sqlite3.Connection, scope: Scope) -> None:
-    """A repository's viewer sends one shell for every identifier, so its content says nothing of an object."""
-    if scope.options.metacat or scope.options.catalog:
-        ledger.execute(
-            "UPDATE urls SET digest = NULL, sketch = NULL, shell = 0 WHERE via = 'catalog' AND status"
-        )
-    for folder in metacat_folders(scope.options, scope.site):
-        ledger.execute(
-            "UPDATE urls SET reason = ?2, detail = 'Metacat does not list it'"
-            " WHERE reason IS NULL AND via != 'catalog' AND substr(url, 1, length(?1)) = ?1 AND url != ?1",
-            (folder, Reason.NOT_PUBLIC.value),
-        )
 
 
 def _find_orphans(ledger: sqlite3.Connection) -> None:

@@ -27,9 +27,11 @@ def review(ledger: sqlite3.Connection, options: Options) -> str:
                 "The start page is empty without JavaScript, so no other page was found. Set render=auto to read "
                 "the site with a browser, or force=true to publish this one page."
             )
+        (example,) = ledger.execute("SELECT min(url) FROM urls WHERE shell AND reason IS NULL").fetchone()
         _notice(
             ledger,
-            f"Pages that are empty without JavaScript: {shells:,.0f}. Set render=auto to find their links.",
+            f"Pages that are empty without JavaScript: {shells:,.0f}, such as {example}. "
+            "Set render=auto to find their links.",
         )
     return ""
 

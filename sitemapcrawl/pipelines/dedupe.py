@@ -37,6 +37,9 @@ class DedupePipeline(SiteComponent):
             self._sent, self._noted, self._life = set(), set(), frontier.life
         page = visit.outcome.page
         page.run = frontier.run.id
+        first = visit.claim.previous
+        if first and first.run == page.run and page.key in visit.task.redirects:
+            page.via, page.referrer = first.via, first.referrer  # a second visit keeps the way of the first
         by_key = {link.key: link for link in visit.links if link.reason is not Reason.OUT_OF_SCOPE}
         unfollowed = [
             link if link.reason else link._replace(reason=Reason.NOFOLLOW, detail=why)

@@ -46,7 +46,7 @@ def canonical_fault(key: int, target_key: int | None, lookup: Lookup) -> str:
 
 
 def redirects_for_ever(key: int, lookup: Lookup) -> bool:
-    seen = set()
+    seen: set[int] = set()
     while key not in seen and len(seen) < _LONGEST_CHAIN:
         seen.add(key)
         node = lookup(key)

@@ -70,3 +70,4 @@ class Page(Struct, array_like=True, omit_defaults=True, gc=False):
     links: bytes = b""  # keys of the site's URLs that it links to, as little-endian int64
     sketch: bytes = b""  # what trap detection keeps of its text
     failed: bool = False  # the request ended in a passing error, whether or not the entry is kept
+    rows: bytes = b""  # of a source's note: some of its catalog's rows (store/bundles.py)

@@ -48,8 +48,8 @@ class Swallow:
 
 Shop.elsewhere = ""
 SPIDER_MODULES = [__name__]
-ITEM_PIPELINES = {**ITEM_PIPELINES, Picky: 500}
-SPIDER_MIDDLEWARES = {**SPIDER_MIDDLEWARES, Swallow: 500}
+ITEM_PIPELINES = {Picky: 500}
+SPIDER_MIDDLEWARES = {Swallow: 500}
 """
 
 
