@@ -30,19 +30,20 @@ _OPENING = re.compile(r"""<([^\s/>]*)(?:[^>]*?\srole\s*=\s*["']?(\w+))?""", re.I
 _ARTICLE = re.compile(r"<(/?)article[\s>]")
 _COPYRIGHT = re.compile(r"©|&copy;|&#169;|[Cc]opyright")
 _COMMENT = re.compile(rb"<!--(?:-?>|.*?(?:--!?>|\Z))", re.DOTALL)
-_TAGS = re.compile(rb"<[a-zA-Z/!?][^>]*+>?\s*+(?:<[a-zA-Z/!?][^>]*+>\s*+)*+")
+# Quick, and right unless a comment or an attribute holds a >. Then it leaves the rest of that behind,
+# but for a conditional comment, whose end looks like a tag.
+_TAGS = re.compile(rb"<[/a-zA-Z!?][^>]*+>?[\0- ]*+(?:<[/a-zA-Z!?][^>]*+>[\0- ]*+)*+")
+_TAG_REST = re.compile(rb"""-->|["'][^"'>]*+>""")
 _QUOTING_TAG = re.compile(rb"""<[a-zA-Z/!?](?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?)*+>?""")
-# What the quick pattern leaves of a tag that has a > in an attribute.
-_ATTRIBUTE_REST = re.compile(rb"""["'][^"'>]*+>""")
 _ENTITY = re.compile(rb"(&#?\w{1,32}+;)")
 _TO_SPACE = bytes.maketrans(b"\t\n\f\r", b"    ")
 _SPACES = re.compile(rb"   *")
-_HREF = re.compile(rb"""=(?<=[hH][rR][eE][fF]=)["']?([^"'#\s>]*+(?:(?<=&)#[^"'\s>]*+)?)""")
+_HREF = re.compile(rb"""=(?<=[hH][rR][eE][fF]=)["']?+([^"'#\0- >]++(?:(?<=&)#[^"'\0- >]*+)?+)""")
 _PLACEHOLDER = re.compile(rb"<(?:div id=|\w+-)[^<>]*+>\s*+</|>\s*+loading\b", re.IGNORECASE)
 _SOURCE = re.compile(rb"""src=["']?([^"'\s>]*+)""", re.IGNORECASE)
 
 _NO_TEXT = 30  # characters
-_PLACEHOLDER_TEXT = 150  # where something else shows that a script is to fill the page
+_PLACEHOLDER_TEXT = 80  # where something else shows that a script is to fill the page
 _LITTLE_TEXT = 500  # on such a page, the pictures and frames are the content
 
 
@@ -152,9 +153,14 @@ def _read(page: str, spans: list[tuple[int, int]], unwanted: list[_Part]) -> Mai
             pieces.append(page[start : cut.start])
             start = max(start, cut.end)
         pieces.append(page[start:end])
-    markup = _COMMENT.sub(b"", "<br>".join(pieces).encode())
+    markup = "<br>".join(pieces).encode()
 
-    text = _text(markup)
+    stripped = b" ".join(_TAGS.split(markup))
+    # A search for one byte is many times quicker, and mostly settles it.
+    if (b">" in stripped and _TAG_REST.search(stripped)) or (b"]" in markup and b"]-->" in markup):
+        markup = _COMMENT.sub(b"", markup)
+        stripped = _QUOTING_TAG.sub(b" ", markup)
+    text = _text(stripped)
     links = _HREF.findall(markup)
     if len(text) < _LITTLE_TEXT:
         links += _SOURCE.findall(markup)
@@ -164,11 +170,8 @@ def _read(page: str, spans: list[tuple[int, int]], unwanted: list[_Part]) -> Mai
     return MainContent(text, links, empty)
 
 
-def _text(markup: bytes) -> str:
-    """The words, with one space between them, wherever tags or white space were."""
-    text = _TAGS.sub(b" ", markup)
-    if b">" in text and _ATTRIBUTE_REST.search(text):
-        text = _QUOTING_TAG.sub(b" ", markup)
+def _text(text: bytes) -> str:
+    """With entities decoded, and one space for each run of white space."""
     if b"&" in text:
         pieces = _ENTITY.split(text)
         pieces[1::2] = map(_character, pieces[1::2])

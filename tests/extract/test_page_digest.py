@@ -19,6 +19,8 @@ def digests(template):
         '<script nonce="{}">var now = "<p>{}"</script>',
         "<style>.c{} {color: red}</style>",
         "<!-- took {} s <a href=/{}>x</a> -->",
+        "<!-- {} -->",
+        "<!--[if IE]><p>{}</p><![endif]-->",
         "<template><p>{}</p></template>",
         '<form action="/?t={}"><input type=hidden name=token value="{}"></form>',
         '<p id="p{}" class="c{}" data-x="{}">Same</p>',
