@@ -73,11 +73,14 @@ class TrapWatch:
 
         traits = sketch.traits
         if task.via is Via.START:
-            self._note_start(task, content, links)
+            if any(link.original for link in links):
+                self._scope.portal.know_home(content)
         elif Trait.SOFT_404 in before.traits if text is None else self._is_soft_404(task, content, text):
             traits |= Trait.SOFT_404
             page.reason, page.detail = Reason.SOFT_404, content.title
         under_any_token, bare = self._sessions.observe(task.url, content, text, before.under_any_token)
+        if bare:
+            traits |= Trait.SESSION
         page.sketch = Sketch(traits, sketch.fingerprint, under_any_token).pack()
         links = [*self._sessions.rewrite(links), *bare]
         return [self._timed(link, task, family, sketch) if "?" in link.url else link for link in links]
@@ -114,10 +117,6 @@ class TrapWatch:
             return link
         goes_on = own is not None and own.name == family.name and Trait.BARREN not in sketch.traits
         return link if goes_on else link._replace(later=True)
-
-    def _note_start(self, task: Task, content: Content, links: Sequence[Link]) -> None:
-        if any(link.original for link in links):
-            self._scope.portal.first_to_show(task.url, content)
 
     def _is_soft_404(self, task: Task, content: Content, text: str) -> bool:
         known = self._not_found

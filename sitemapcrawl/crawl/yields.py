@@ -13,6 +13,7 @@ from sitemapcrawl.policy.novelty import Memory, offering
 from sitemapcrawl.policy.traps import COMBINED_ALLOWANCE, Evidence, Sketch, Trait, emptiness, patience
 from sitemapcrawl.records.content import Content
 from sitemapcrawl.records.page import Task
+from sitemapcrawl.urls.dated import DATE
 from sitemapcrawl.urls.families import PAGING, Family, Kind, filters, listing_path, local, repeats_segment
 
 _MOST_FAMILIES = 2_000
@@ -97,7 +98,8 @@ class YieldWatch:
         evidence.add_barren(sketch, words, may_be_list=may_be_list)
         for counter in (f"streak {name}", f"waste {family.group}", f"watched {family.group}"):
             findings.add(counter)
-        findings.add(f"invited {name}", not findings.is_barren(task.referrer))
+        is_index = kind is Kind.DATED and not DATE.search(task.referrer)  # a list of dates is finite
+        findings.add(f"invited {name}", not is_index and not findings.is_barren(task.referrer))
         streak, wasted = findings.count(f"streak {name}"), findings.count(f"waste {family.group}")
         is_endless = evidence.shows_endless(kind)
         if is_endless or streak < 2 * evidence.probed_at or not evidence.probed_at:

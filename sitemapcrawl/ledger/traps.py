@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 
+from sitemapcrawl.policy.sessions import lone_pattern
 from sitemapcrawl.policy.traps import Sketch, Trait
 from sitemapcrawl.records.reasons import Reason
 from sitemapcrawl.urls.families import Kind, family_of, local, repeats_segment
@@ -15,22 +16,27 @@ _PORTAL_PATTERN = "/(!|%21)ut/p/"
 _TABLES = """
 CREATE TEMP TABLE cuts (grp TEXT, pattern TEXT, referrer TEXT);
 CREATE TEMP TABLE members (
-    key INTEGER PRIMARY KEY, url TEXT, kind TEXT, family TEXT, grp TEXT, pattern TEXT,
+    key INTEGER PRIMARY KEY, url TEXT UNIQUE, referrer TEXT, kind TEXT, family TEXT, grp TEXT, pattern TEXT,
     traits INTEGER, fingerprint INTEGER, repeats INTEGER
 );
-CREATE TEMP TABLE tokened (key INTEGER, url TEXT, pattern TEXT, page TEXT, fingerprint INTEGER);
+CREATE TEMP TABLE tokened (key INTEGER, url TEXT, pattern TEXT, page TEXT, fingerprint INTEGER, traits INTEGER);
 """
 _BARREN, _EMPTY, _NEW_LINKS = (
     f"traits & {trait.value}" for trait in (Trait.BARREN, Trait.EMPTY, Trait.NEW_LINKS)
 )
 
-# The pages at which a family was cut show what its empty pages look like. Where a list repeats its
-# last page for ever, the first of those is the real one.
+# The pages at which a family was cut show what its empty pages look like; for a calendar, whose sidebar
+# may change, so do the fifty before them. Where a list repeats its last page, the first of those is real.
 _PAST_THE_END = f"""
-    WITH void AS (SELECT members.grp, fingerprint FROM members WHERE url IN (SELECT referrer FROM cuts))
+    WITH RECURSIVE tail (grp, fingerprint, referrer, steps) AS (
+        SELECT grp, fingerprint, referrer, 0 FROM members WHERE url IN (SELECT referrer FROM cuts) AND {_BARREN}
+        UNION SELECT members.grp, members.fingerprint, members.referrer, steps + 1
+        FROM tail JOIN members ON url = tail.referrer WHERE kind = 'DATED' AND {_BARREN} AND steps < 50
+    )
     SELECT key, pattern FROM (
-        SELECT *, (grp, fingerprint) IN void AS is_void,
-            row_number() OVER (PARTITION BY family, fingerprint ORDER BY length(url), url) AS place
+        SELECT *, (grp, fingerprint) IN (SELECT grp, fingerprint FROM tail) AS is_void, row_number() OVER (
+            PARTITION BY family, fingerprint ORDER BY kind = 'NUMBERED' AND {_BARREN}, length(url), url
+        ) AS place
         FROM members WHERE kind IN ('DATED', 'PAGED', 'NUMBERED') AND grp IN (SELECT grp FROM cuts)
     )
     WHERE CASE kind
@@ -64,17 +70,18 @@ _ECHOES = f"""
         AND digest NOT IN (SELECT digest FROM urls WHERE digest IS NOT NULL GROUP BY digest HAVING count(*) > 1)
 """
 # One URL for each page: that without a session id if it is listed, or else the first.
-_SESSIONS = """
+_SESSIONS = f"""
     WITH ranked AS (
         SELECT *, row_number() OVER (PARTITION BY pattern, page, fingerprint ORDER BY length(url), url) AS place
         FROM tokened
-    ), sessions AS (
-        SELECT pattern FROM ranked WHERE place > 1 GROUP BY pattern
-        HAVING count(*) * 2 >= (SELECT count(*) FROM tokened WHERE tokened.pattern = ranked.pattern)
-        UNION SELECT pattern FROM cuts
+    ), learned AS (
+        SELECT pattern FROM cuts UNION SELECT pattern FROM tokened WHERE traits & {Trait.SESSION.value}
+    ), repeating AS (
+        SELECT pattern FROM ranked GROUP BY pattern HAVING avg(place > 1) >= 0.5
     )
-    SELECT key, pattern FROM ranked WHERE pattern IN sessions
-        AND (place > 1 OR page IN (SELECT url FROM urls WHERE reason IS NULL) AND pattern IN (SELECT pattern FROM cuts))
+    SELECT key, pattern FROM ranked
+    WHERE place > 1 AND (pattern IN learned OR pattern IN repeating)
+        OR pattern IN learned AND page IN (SELECT url FROM urls WHERE reason IS NULL)
 """
 
 
@@ -82,8 +89,10 @@ def settle_traps(ledger: sqlite3.Connection, scope: Scope) -> None:
     ledger.executescript(_TABLES)
     ledger.executemany("INSERT INTO cuts VALUES (?, ?, ?)", _cuts(ledger))
     has_cuts = ledger.execute("SELECT 1 FROM cuts").fetchone() is not None
-    ledger.executemany("INSERT INTO members VALUES (?,?,?,?,?,?,?,?,?)", _members(ledger, has_cuts))
-    ledger.executemany("INSERT INTO tokened VALUES (?, ?, ?, ?, ?)", _tokened(ledger, scope))
+    ledger.executemany(
+        "INSERT OR IGNORE INTO members VALUES (?,?,?,?,?,?,?,?,?,?)", _members(ledger, has_cuts)
+    )
+    ledger.executemany("INSERT INTO tokened VALUES (?,?,?,?,?,?)", _tokened(ledger, scope))
     for query in (_SESSIONS, _COPIES, *((_PAST_THE_END, _COMBINATIONS, _ECHOES) if has_cuts else ())):
         ledger.execute(
             f"UPDATE urls SET reason = ?, detail = dropped.pattern FROM ({query}) AS dropped"
@@ -108,15 +117,18 @@ def _members(ledger: sqlite3.Connection, has_cuts: bool) -> Iterator[tuple[objec
         if fingerprint and (has_cuts or repeats) and (family := family_of(url, referrer, depth)):
             kind, name, group, pattern = family
             if kind is not Kind.FILTERED:
-                yield key, url, kind.name, name, group, pattern, int(traits), fingerprint, repeats
+                yield key, url, referrer, kind.name, name, group, pattern, int(traits), fingerprint, repeats
 
 
-def _tokened(ledger: sqlite3.Connection, scope: Scope) -> Iterator[tuple[int, str, str, str, int]]:
+def _tokened(ledger: sqlite3.Connection, scope: Scope) -> Iterator[tuple[object, ...]]:
+    cut = {pattern for (pattern,) in ledger.execute("SELECT DISTINCT pattern FROM cuts")}
     query = "SELECT key, url, sketch FROM urls WHERE reason IS NULL AND length(sketch) AND NOT shell"
     for key, url, packed in ledger.execute(query):
-        if fingerprint := Sketch.unpack(packed).under_any_token:
-            slots = slots_of(url, scope.options.keep_params)
-            yield from ((key, url, slot.pattern, slot.without, fingerprint) for slot in slots)
+        traits, _, fingerprint = Sketch.unpack(packed)
+        for slot in slots_of(url, scope.options.keep_params) if fingerprint else ():
+            # An id that was learned for one page says nothing about the same name on another.
+            pattern = slot.pattern if slot.pattern in cut else lone_pattern(slot)
+            yield key, url, pattern, slot.without, fingerprint, int(traits)
 
 
 def _notices(ledger: sqlite3.Connection) -> Iterator[str]:

@@ -50,6 +50,7 @@ class Trait(IntFlag):
     EMPTY = auto()  # it says that it has nothing to show
     HOLLOW = auto()  # it shows by itself that its family has run past its end
     SOFT_404 = auto()
+    SESSION = auto()  # its URL has what is known to be a session id
 
 
 class Sketch(NamedTuple):

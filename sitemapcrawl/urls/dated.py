@@ -39,9 +39,9 @@ def is_future(url: str, now: float) -> bool:
 def far_date(url: str, referrer: str) -> tuple[str, str]:
     """The URL decades further on, the way that the link led, and what a link near that date contains."""
     found, before = DATE.search(url), DATE.search(referrer)
-    assert found and found.lastindex and before
+    assert found and found.lastindex
     year = _year(found)
-    backward = (year, _numbers(url)) < (_year(before), _numbers(referrer))
+    backward = before and (year, _numbers(url)) < (_year(before), _numbers(referrer))
     # A leap year, so that every day exists, and one that 32-bit Unix time can reach.
     far = min(year // 4 * 4 - 24, 1976) if backward else max(year // 4 * 4 + 12, 2036)
     written = onward = str(far)

@@ -28,7 +28,7 @@ _SPECIAL = re.compile(r"[.^$*+?()\[\]{}|\\]")
 
 
 class Kind(Enum):
-    DATED = auto()  # a date, linked from another: calendars
+    DATED = auto()  # a date, linked from another or from its own folder: calendars
     PAGED = auto()  # a page number
     NUMBERED = auto()  # its referrer's URL with another number
     FILTERED = auto()  # one filter on its referrer's path. These are few, and are never cut.
@@ -105,12 +105,12 @@ def _dated(here: str, there: str) -> Family | None:
     path, _, query = here.partition("?")
     last = path.rstrip("/").rpartition("/")[2]
     is_article = not query and "-" in last and not DATE.search("/" + last)
-    if is_article or not (DATE.search(here) and DATE.search(there)):
+    if is_article or not DATE.search(here) or not (_top(here) == _top(there) or DATE.search(there)):
         return None
     shape = date_shape(escape(path))
     names = sorted({pair.partition("=")[0] for pair in query.split("&")})
     pattern = shape + (r"\?" if query else "$")
-    return Family(Kind.DATED, f"dated {shape} {names}", f"dated {_top(there)}", pattern)
+    return Family(Kind.DATED, f"dated {shape} {names}", f"dated {date_shape(_top(there))}", pattern)
 
 
 def _queried(here: str, there: str) -> Family | None:

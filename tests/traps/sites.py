@@ -163,7 +163,7 @@ def path_facets(count=60):
         links += [(f"/store/item/{n}", prose(n, 2)) for n in _matching(products, chosen, "")]
         return html(text=anchors(links))
 
-    return Section("/store/", {"/store/", *(f"/store/item/{n}" for n in range(count))}, answer, 30)
+    return Section("/store/", {"/store/", *(f"/store/item/{n}" for n in range(count))}, answer, 150)
 
 
 def deepening(name="docs", echo=False):
@@ -173,9 +173,7 @@ def deepening(name="docs", echo=False):
     def answer(path, query):
         page = max((one for one in real if path.startswith(one)), key=len)
         text = prose(page) + (f" You are here: {path}" if echo else "")
-        return html(
-            *sorted(real), "more/", "print/", "../" + name + "/more/" if page != path else "", text=text
-        )
+        return html(*sorted(real), "more/", "print/", text=text)
 
     return Section(f"/{name}/", real, answer, 45 if echo else 0)
 

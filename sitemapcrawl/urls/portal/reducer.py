@@ -1,6 +1,5 @@
 """Reduces a portal URL to the states that a style sheet keeps."""
 
-from collections import OrderedDict
 from urllib.parse import urljoin
 
 from sitemapcrawl.policy.soft404 import says_not_found
@@ -22,7 +21,8 @@ class Portal:
     def __init__(self, option: str) -> None:
         """`option` is min, max or the path of a sheet."""
         self._sheet = Sheet(option)
-        self._shown: OrderedDict[int, str] = OrderedDict()
+        self._shown: dict[int, str] = {}
+        self._home: tuple[str, int] | None = None
 
     def reduce(self, url: str, *, allow_opaque: bool = False) -> Link:
         try:
@@ -66,15 +66,17 @@ class Portal:
         for stated in (reply.header(b"Content-Location"), content.base if content else ""):
             if WEBSPHERE.search(stated) and (shown := self._facts(link_url, stated)) is not None:
                 return asked <= shown  # the portal may add to a state, as with the locale
-        # With no word from the portal, a refusal shows as an error page, or as some other page again.
-        return content is None or (
-            not says_not_found(content.title) and self.first_to_show(link_url, content)
-        )
+        return content is None or self._looks_new(link_url, content)
 
-    def first_to_show(self, url: str, content: Content) -> bool:
-        """Remember the content as that URL's, unless another had it first."""
+    def know_home(self, content: Content) -> None:
+        self._home = _outline(content)
+
+    def _looks_new(self, url: str, content: Content) -> bool:
+        """With no word from the portal, a refusal shows as an error page, or as some other page again."""
+        if says_not_found(content.title) or _outline(content) == self._home:
+            return False
         if len(self._shown) > _REMEMBERED:
-            self._shown.popitem()  # the newest goes: it is the home page that a portal falls back on
+            self._shown.popitem()
         return self._shown.setdefault(content.digest, url) == url
 
     def _facts(self, base: str, reference: str) -> set[str] | None:
@@ -83,6 +85,11 @@ class Portal:
             return address and set(facts(self._sheet.apply(address.document)))
         except ValueError:  # not a URL, or not a state
             return None
+
+
+def _outline(content: Content) -> tuple[str, int]:
+    """The digest will not do, as the state in a portal's links changes it at every request."""
+    return content.title, len(content.hrefs)
 
 
 def _read(url: str) -> Address | None:

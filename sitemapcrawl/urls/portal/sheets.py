@@ -24,6 +24,8 @@ class Sheet:
             self._transform = etree.XSLT(source, access_control=etree.XSLTAccessControl.DENY_ALL)
         except etree.XSLTParseError as error:
             raise self._broken(_logged_line(error) or source.sourceline, str(error)) from None
+        if faults := list(self._transform.error_log):  # libxslt only logs some, such as an unknown element
+            raise self._broken(_logged_line(self._transform), faults[-1].message)
         try:
             self.apply(_sample())
         except Undecodable as error:
