@@ -128,6 +128,7 @@ class Job:
             self.failure = SitemapError(
                 f"Stopped by an internal error: {error!r}. Nothing more was published."
             )
+            self._report_failure(worker)
         finally:
             # Closing waits for this task, so this task must not wait for it.
             mode: Literal["fast", "graceful"] = "fast" if self.failure else "graceful"

@@ -149,11 +149,10 @@ class SiteWorker:
                 frontier.stopping = True
                 frontier.gate.close()
                 self._start(self._drop_downloads())
-            if frontier.stopping:
-                if self._drained.is_set() and not self.publishing:
-                    raise SitemapError(
-                        "Interrupted, so nothing was published. The same command resumes the crawl."
-                    )
+            if frontier.stopping and self._drained.is_set() and not self.publishing:
+                raise SitemapError(
+                    "Interrupted, so nothing was published. The same command resumes the crawl."
+                )
             fed = await self._feed()
             grant = await frontier.exchange()
             if grant is None:

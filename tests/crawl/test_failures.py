@@ -74,3 +74,7 @@ def test_an_outage_ends_the_run_and_the_next_one_resumes(serve, crawl):
     assert_refused(crawl(site.url, settings={"SITEMAP_SITE_PATIENCE": 0}), "Every request has failed", "500")
     site.fallback = lambda hit: html(text=hit.path) if hit.path in paths else None
     assert len(crawl(site.url).paths) == 301
+
+
+def test_a_setting_that_is_no_number(serve, crawl):
+    assert_refused(crawl(serve().url, settings={"DOWNLOAD_TIMEOUT": "soon"}), "DOWNLOAD_TIMEOUT", "'soon'")

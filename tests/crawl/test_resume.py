@@ -1,6 +1,7 @@
 """After Ctrl-C or SIGKILL, the same command loses no page."""
 
 import signal
+import threading
 import time
 
 import pytest
@@ -53,3 +54,15 @@ def test_other_options_start_a_new_run(serve, crawl, start_crawl):
     process.kill()
     process.wait()
     assert crawl(site.url, max_depth=1).paths == ["/", "/p1", "/p2"]
+
+
+def test_sigterm_does_not_wait_for_a_page_that_hangs(serve, crawl, start_crawl):
+    released = threading.Event()
+    site = serve({"/": html("/hangs"), "/hangs": lambda hit: released.wait(100) and html(text="at last")})
+    process = start_crawl(site.url, settings={"DOWNLOAD_TIMEOUT": 600})
+    wait_until(lambda: "/hangs" in site.requested, "the request")
+    process.terminate()
+    assert process.wait(60) == 1
+    released.set()
+    assert "Traceback" not in process.log.read_text()
+    assert crawl(site.url).paths == ["/", "/hangs"]
