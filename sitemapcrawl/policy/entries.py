@@ -17,39 +17,11 @@ from sitemapcrawl.urls.identifiers import catalog_bases, catalog_spelling, escap
 from sitemapcrawl.urls.keys import hash64
 from sitemapcrawl.urls.scope import MAX_URL_LENGTH, Scope
 
+_CATALOG = Via.CATALOG  # an enum's member is slow to look up
 NO_BASE = (
     "The catalog has identifiers, and nothing says where their pages are. Set entry_base to what comes "
     "before an identifier in its page's URL, such as https://example.com/view."
 )
-
-# The site's own word that a URL is not to be listed. The crawl's other reasons are guesses or limits, and
-# a catalog outweighs them: pages that JavaScript draws all look like one page to a crawler.
-_REFUSALS = frozenset(
-    {
-        Reason.ROBOTS,
-        Reason.NOINDEX,
-        Reason.NOT_FOUND,
-        Reason.HTTP_ERROR,
-        Reason.REDIRECT,
-        Reason.REDIRECT_LOOP,
-    }
-)
-
-
-def reconciled(crawled: Page, row: Page) -> Page:
-    """One Page for a URL that the crawl met and the catalog has. Either can keep it out."""
-    if crawled.reason in _REFUSALS and not row.reason:
-        return crawled
-    return replace(
-        crawled,
-        url=row.url,
-        via=Via.CATALOG,
-        history=row.history or crawled.history,
-        reason=row.reason,
-        detail=row.detail,
-        target="",
-        target_key=None,
-    )
 
 
 class CatalogEntries:
@@ -83,11 +55,11 @@ class CatalogEntries:
     def _located(self, objects: Objects) -> list[Page]:
         urls, identifiers = objects.urls or (), objects.identifiers or ()
         if urls and all(urls):
-            return list(map(self._at_url, urls))
+            return self._at_urls(urls)
         if identifiers and not any(urls):
             pages = self._under(self._entry_base, identifiers)
         else:
-            pages = list(map(self._at_url, urls))
+            pages = self._at_urls(urls)
             unplaced = [index for index, name in enumerate(identifiers) if name and not urls[index]]
             placed = self._under(self._entry_base, [identifiers[index] for index in unplaced])
             for index, page in zip(unplaced, placed, strict=True):
@@ -98,10 +70,18 @@ class CatalogEntries:
                     pages[index] = _invalid(f"row {row}", "the row has neither a URL nor an identifier")
         return pages
 
-    def _at_url(self, url: str) -> Page:
-        if self._is_plain(url) and not self._scope.is_portal(url):
-            spelling = catalog_spelling(url, self._bases) if url.startswith(self._bases) else url
-            return Page(hash64(spelling), url, 0, Via.CATALOG)
+    def _at_urls(self, urls: Sequence[str]) -> list[Page]:
+        # To the patterns for portals, a question mark ends a path as the end of the text does.
+        portals = self._scope.is_portal("?".join(urls))
+        bases, is_plain = self._bases, self._is_plain
+        return [
+            Page(hash64(catalog_spelling(url, bases) if url.startswith(bases) else url), url, 0, _CATALOG)
+            if is_plain(url) and not (portals and self._scope.is_portal(url))
+            else self._judged(url)
+            for url in urls
+        ]
+
+    def _judged(self, url: str) -> Page:
         if not url.lower().startswith(("http://", "https://", "/")):
             return _invalid(url, "neither a full URL nor an absolute path")
         link = self._scope.judge(url)
@@ -113,7 +93,7 @@ class CatalogEntries:
         if not base:
             raise OptionError(NO_BASE)
         urls = list(map(base.__add__, escape_identifiers(identifiers)))
-        pages = list(map(Page, map(hash64, urls), urls, repeat(0), repeat(Via.CATALOG)))
+        pages = list(map(Page, map(hash64, urls), urls, repeat(0), repeat(_CATALOG)))
         if "." in identifiers or ".." in identifiers:
             for page in compress(pages, (name in (".", "..") for name in identifiers)):
                 page.reason, page.detail = Reason.INVALID_URL, "a URL cannot end in this identifier"

@@ -84,6 +84,12 @@ def test_a_row_that_excludes_a_url_outranks_one_that_lists_it(crawl, tmp_path):
     assert result.reasons == dict.fromkeys(["/view/b", "/view/c", "/view/d"], "not_public")
 
 
+def test_the_latest_date_of_a_repeated_row_is_listed(crawl, tmp_path):
+    (tmp_path / "rows.csv").write_text("id,date\na,2020-01-01\na,2022-01-01\na,\na,2021-01-01\n")
+    result = crawl(catalog="rows.csv", entry_base="https://example.com/view")
+    assert result.field("lastmod") == {"/view/a": "2022-01-01"}
+
+
 def viewer(hit):
     """Like MetacatUI: one page for any identifier."""
     if hit.path.startswith("/metacatui/view/"):
@@ -107,7 +113,7 @@ def test_the_site_and_the_catalog_can_each_keep_a_url_out(serve, crawl, tmp_path
     pages["/view/hidden"] = html(head='<meta name="robots" content="noindex">')
     server = serve(pages | {"/": html(*(f"/view/{name}" for name in names))})
     rows = "".join(f"{name},{name != 'private'}\n" for name in [*names, "unlinked"])
-    (tmp_path / "rows.csv").write_text("id,public\n" + rows)
+    (tmp_path / "rows.csv").write_text("id,public\nprivate,true\n" + rows + "private,true\n")
     result = crawl(server.url, catalog="rows.csv", entry_base="/view")
     assert result.paths == ["/", "/view/both", "/view/unlinked"]
     assert result.reasons == {
