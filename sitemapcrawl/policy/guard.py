@@ -79,7 +79,9 @@ _ADVICE = {
     Reason.NOINDEX: "Remove noindex from the pages that search engines should list.",
     Reason.DENIED: "Check the patterns in allow and deny.",
     Reason.RULE: "Check the rules in the config file.",
-    Reason.HTTP_ERROR: "Check that the site lets this crawler in: a login or a firewall may turn it away.",
+    Reason.HTTP_ERROR: (
+        "Check that the site and its firewall let this crawler in. For a login, see docs/staging.md."
+    ),
     Reason.REDIRECT: "Start at the URL that it redirects to.",
     Reason.OUT_OF_SCOPE: "Start at a URL of the site or folder that you want listed.",
     Reason.CANONICAL: "If this is a copy of another site, give that site's URL as entry_base.",

@@ -20,12 +20,6 @@ FIRST_NIGHT = 1_700_000_000  # 2023-11-14T22:13:20Z
 DAY = 86_400
 
 
-class SharedStore(SqliteStore):
-    """Says of itself what the Redis store says."""
-
-    shared = True
-
-
 def pages(count, start=0):
     return [f"/p{number}" for number in range(start, start + count)]
 

@@ -1,6 +1,8 @@
 """The feed format `sitemap`, in a Scrapy project that is not ours."""
 
+import gzip
 import io
+import json
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
@@ -91,6 +93,17 @@ def test_the_command_line_names_a_file_or_standard_output(shop, serve, rig):
     result = shop(site.url, "-O", "out/sitemap.xml:sitemap", "-O", "-:sitemap")
     assert result.code == 0, result.said
     assert rig.listed() == paths_in(result.stdout.encode()) == ["/a", "/b"]
+
+
+def test_a_postprocessed_feed_gets_one_urlset(shop, serve, tmp_path):
+    feed = {
+        "format": "sitemap",
+        "mode": "overwrite",
+        "postprocessing": ["scrapy.extensions.postprocessing.GzipPlugin"],
+    }
+    result = shop(serve({"/": html("/a")}).url, "-s", "FEEDS=" + json.dumps({"one.xml.gz": feed}))
+    assert result.code == 0, result.said
+    assert paths_in(gzip.decompress((tmp_path / "one.xml.gz").read_bytes())) == ["/a"]
 
 
 @pytest.mark.parametrize(

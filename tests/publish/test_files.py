@@ -15,7 +15,8 @@ from sitemapcrawl.publish.publisher import check_output
 from sitemapcrawl.records.media import Media, News, Video
 from sitemapcrawl.sitemap import chunks
 from sitemapcrawl.sitemap.text import xml_safe
-from tests.publish.rig import ROOT, SharedStore, pages, paths_in
+from sitemapcrawl.store.redis import RedisStore
+from tests.publish.rig import ROOT, pages, paths_in
 from tests.support.needs import assert_schema_valid
 from tests.support.runs import read_entries
 
@@ -193,14 +194,14 @@ def test_a_lastmod_that_only_the_option_moves_is_no_change(rig):
     assert rig.changes == {"/a": "changed"}
 
 
-def test_with_a_shared_store_machines_take_turns_on_their_own_disks(rig, tmp_path, monkeypatch):
+def test_with_redis_machines_take_turns_on_their_own_disks(rig, redis_url, tmp_path, monkeypatch):
     def on(machine, rows):
         (tmp_path / machine).mkdir(exist_ok=True)
         monkeypatch.chdir(tmp_path / machine)
         rig.out = tmp_path / machine / "out"
         return rig.publish(rows, output="out", max_urls_per_file=20)
 
-    rig.store_class = SharedStore
+    rig.store_class = lambda _, site: RedisStore({"REDIS_URL": redis_url}, site)
     on("one", pages(30))
     assert "lose 29 of its 30" in on("two", pages(1)).refusal
     on("two", [*pages(30), "/"])
