@@ -41,7 +41,7 @@ class Reader(threading.Thread):
 
     def run(self):
         index = self.folder / "sitemap.xml"
-        while not self.closed.wait(0.003):
+        while not self.closed.wait(0.01):
             if not self.reads and not index.exists():
                 continue
             try:
@@ -79,6 +79,11 @@ class Rig:
                 self.spawn()
             moments = sorted(self.dice.sample(range(1, PAGES - 10), len(faults)))
             for fault, moment in zip(faults, moments, strict=True):
+                if "Redis" in fault:
+                    # A worker that cannot reach Redis as it starts is right to give up, so let all arrive.
+                    self.wait(lambda: self.ended() or self.all_joined(), "the workers to join")
+                    if not self.all_joined():
+                        break
                 if fault in CRAWL_FAULTS:
                     self.wait(lambda moment=moment: len(self.server.hits) >= moment, "the crawl")
                     self.strike_crawl(fault)
@@ -117,13 +122,15 @@ class Rig:
                     )
 
     def strike_publisher(self, fault):
-        publisher = self.wait(lambda: self.publisher() or self.ended(), "a publisher")
+        self.wait(lambda: self.ended() or len(self.server.hits) >= PAGES - 10, "the crawl to near its end")
+        # Publishing takes only moments, so from here on it polls fast.
+        publisher = self.wait(lambda: self.publisher() or self.ended(), "a publisher", 0.003)
         if publisher is True:
             return
         # Either as soon as it leads, or once it has begun to write into the published folder.
         if self.dice.random() < 0.6:
             before = self.published()
-            self.wait(lambda: self.published() != before or self.ended(), "the files to change")
+            self.wait(lambda: self.published() != before or self.ended(), "the files to change", 0.002)
             time.sleep(self.dice.uniform(0, 0.01))
         with stopped(publisher):
             time.sleep(0.01)  # for a command that it had already sent
@@ -153,8 +160,6 @@ class Rig:
         self.spawn()
 
     def restart_redis(self):
-        # A worker that cannot reach Redis when it starts is right to give up, so let them all arrive first.
-        self.wait(lambda: self.ended() or self.all_joined(), "the workers to join")
         self.redis.kill()
         time.sleep(self.dice.uniform(0, 1.5) * self.lease)
         self.redis.start()
@@ -177,8 +182,7 @@ class Rig:
         folder = self.reader.folder
         return folder.exists() and folder.stat().st_mtime_ns
 
-    def wait(self, condition, what):
-        """Polls fast, as publishing takes only moments."""
+    def wait(self, condition, what, every=0.03):
         deadline = time.monotonic() + 90
         while True:
             self.joined |= set(self.members().values())
@@ -186,7 +190,7 @@ class Rig:
                 return result
             assert not any(worker.poll() for worker in self.workers), "a worker failed"
             assert time.monotonic() < deadline, f"timed out waiting for {what}"
-            time.sleep(0.002)
+            time.sleep(every)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ class Poison:
             os.kill(os.getpid(), signal.SIGKILL)
         return response
 
-DOWNLOADER_MIDDLEWARES = DOWNLOADER_MIDDLEWARES | {Poison: 1}
+DOWNLOADER_MIDDLEWARES = {Poison: 1}
 """
 
 

@@ -22,7 +22,7 @@ def agents(hits):
 
 def endless_until(team, enough):
     """Each page links to three new ones, until `enough(hits)`. So the test waits for no speed."""
-    pages = tree(100_000, latency=0.03)
+    pages = tree(3000, latency=0.03)
     stop = threading.Event()
 
     def answer(hit):
@@ -36,9 +36,9 @@ def endless_until(team, enough):
 def test_one_concurrency_limit(team_on):
     team = team_on({})
     endless_until(team, lambda hits: agents(hits[-30:]) == set(AGENTS) and len(hits) > 150)
-    team.finish(start_three(team, concurrency=4))
+    team.finish(start_three(team, concurrency=5))
     assert agents(team.site.hits) == set(AGENTS)
-    assert max(hit.in_flight for hit in team.site.hits) == 4
+    assert max(hit.in_flight for hit in team.site.hits) == 5
 
 
 def test_one_crawl_delay(team_on):
