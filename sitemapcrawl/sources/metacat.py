@@ -16,6 +16,7 @@ from sitemapcrawl.records.reply import Fetch, Reply
 from sitemapcrawl.records.site import Site
 from sitemapcrawl.sources.retry import ATTEMPTS, BadReply, back_off, fetch_patiently
 from sitemapcrawl.urls.scope import Scope
+from sitemapcrawl.urls.site import typed_url
 
 BATCH = 4000
 
@@ -42,10 +43,11 @@ class _Listing:
     """
 
     def __init__(self, options: Options, fetch: Fetch, retry_wait: float) -> None:
-        self._url = partial(solr.query_url, options.metacat, options.formats)
+        address = typed_url(options.metacat).partition("?")[0]
+        self._url = partial(solr.query_url, address, options.formats)
         self._fetch = fetch
         self._retry_wait = retry_wait
-        self._name = f"The Metacat at {options.metacat}"
+        self._name = f"The Metacat at {address}"
         self._start: str | int = solr.FIRST_CURSOR
         self._table = sqlite3.connect("")
         self._table.execute("CREATE TABLE objects (id TEXT PRIMARY KEY, pass INTEGER, document BLOB)")

@@ -67,7 +67,9 @@ def test_a_metadata_format_that_only_the_repository_knows_is_listed(listing):
     assert list(listed(listing(Metacat([document("a", "local-format-1")])))) == ["/metacatui/view/a"]
 
 
-@pytest.mark.parametrize("path", ["/metacat/", "/metacat/d1/mn", "/metacat/d1/mn/v2/"])
+@pytest.mark.parametrize(
+    "path", ["/metacat/ ", "/metacat/d1/mn/v2/query/solr/?q=*:*", "/metacat/d1/mn", "/metacat/d1/mn/v2/"]
+)
 def test_the_member_nodes_address_will_do(listing, path):
     assert listed(listing(Metacat(), path)) == LISTED
 
