@@ -110,12 +110,12 @@ class Renderer:
         """None where the whole browser went down."""
         from playwright.async_api import Error
 
-        from sitemapcrawl.crawl.visit import Visit
+        from sitemapcrawl.crawl.visit import OPENING_PATIENCE, Visit
 
         browser = await self._running_browser()
         try:
             # A new context for each page, as a search engine has: no storage is carried over.
-            context = await browser.new_context(
+            opening = browser.new_context(
                 user_agent=self._crawler.settings["USER_AGENT"],
                 service_workers="block",
                 accept_downloads=False,
@@ -124,6 +124,7 @@ class Renderer:
                     "height": 10_000,
                 },  # tall, for lists that load as they come into view
             )
+            context = await asyncio.wait_for(opening, OPENING_PATIENCE)
             try:
                 return await Visit(plain, self._network, self._timeout, self._warn).draw(context)
             finally:

@@ -16,6 +16,7 @@ from sitemapcrawl.records.reply import Reply
 from sitemapcrawl.urls.normalize import origin_of, resolve
 
 MAX_REQUESTS = 500  # from one page
+OPENING_PATIENCE = 120.0  # seconds for an empty tab, which a busy machine is slow to open
 _PAUSE = 0.2  # seconds without a change, after which a page counts as drawn
 _RESTLESS = 4.0  # seconds for a page that never comes to rest, or stays blank; fetching does not count
 _WATCHER = files("sitemapcrawl.crawl").joinpath("watch.js").read_text("utf-8")
@@ -45,10 +46,11 @@ class Visit:
     async def draw(self, context: BrowserContext) -> Reply:
         """Raises TimeoutError for a page that hangs, and Playwright's Error for one that crashes."""
         try:
-            async with asyncio.timeout(self._timeout) as deadline:
+            async with asyncio.timeout(OPENING_PATIENCE):
                 await context.add_init_script(_WATCHER)
                 await context.route("**/*", self._answer)
                 self._page = await context.new_page()
+            async with asyncio.timeout(self._timeout) as deadline:
                 await self._page.goto(self._plain.url, wait_until="commit", timeout=0)
                 blank = await self._settle(deadline)
                 html = await self._page.evaluate("__sitemapcrawl.html()")
