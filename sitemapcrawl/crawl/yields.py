@@ -83,9 +83,11 @@ class YieldWatch:
         return self._memory.knows(family.group, _choices(family.kind, task.url))
 
     def _yielded(self, family: Family, *, text: bool) -> None:
-        self._evidence_of(family).add_yield(text=text)
-        findings = self._findings
+        findings, evidence = self._findings, self._evidence_of(family)
         streak = findings.count(f"streak {family.name}")
+        if evidence.doubts_yield(streak):
+            return
+        evidence.add_yield(text=text)
         findings.add(f"streak {family.name}", -streak)
         findings.add(f"waste {family.group}", -streak)
         findings.add(f"invited {family.name}", -findings.count(f"invited {family.name}"))

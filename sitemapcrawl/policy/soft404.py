@@ -19,7 +19,7 @@ _MENTIONS = re.compile(_PHRASE, re.IGNORECASE)
 _HEADING = re.compile(
     r"\W*(?:(?:oops|sorry|error|404)\W*)*(?:(?:th(?:e|is|at) )?"
     r"(?:page|file|product|item|article|post|content|seite|p[áa]gina|страница) )?"
-    rf"(?:could|can|was|does)? ?(?:{_PHRASE})\W*(?:404\W*)?",
+    rf"(?:could|can?|was|does)? ?(?:{_PHRASE})\W*(?:404\W*)?",
     re.IGNORECASE,
 )
 _TITLE_PARTS = re.compile(r" [-|\u2013\u2014·•] ")

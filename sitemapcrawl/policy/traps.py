@@ -103,12 +103,20 @@ class Evidence:
     """What one worker has seen of a family since it last yielded."""
 
     yields: int = 0  # pages with new text, ever
+    doubted: int = 0
     barren: int = 0
     hollow: int = 0
     common_words: set[str] | None = None
     lists: set[int] = field(default_factory=set)  # the different lists of known links
     far_words: frozenset[str] | None = None  # of a far member, where the site has one
     probed_at: int = 0
+
+    def doubts_yield(self, streak: int) -> bool:
+        """To a worker that has just joined or resumed, even the empty page is new."""
+        if streak <= self.barren or self.doubted >= _WARM_UP:
+            return False
+        self.doubted += 1
+        return True
 
     def add_yield(self, *, text: bool) -> None:
         self.yields += text

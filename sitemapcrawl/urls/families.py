@@ -21,7 +21,9 @@ _PAGE_NAMES = (
 PAGING = re.compile(
     rf"(?:[?&;]{_PAGE_NAMES}=|/(?:page|seite|pagina)[-_/]?)(-?\d+)(?=$|[&/?.])", re.IGNORECASE
 )
-SORTING = re.compile(r"[?&](?:\w*sort\w*|order(?:_?by)?|dir|direction|per_?page|limit|C|O)=", re.IGNORECASE)
+SORTING = re.compile(
+    r"[?&](?:\w*sort\w*|order(?:_?by)?|dir|direction|per_?page|limit|(?-i:C|O))=", re.IGNORECASE
+)
 NUMBER = re.compile(r"(?<==)-\d+|\d+")
 _CHOICES = re.compile(r"[,|+]|%2C|%7C", re.IGNORECASE)
 _SPECIAL = re.compile(r"[.^$*+?()\[\]{}|\\]")

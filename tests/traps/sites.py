@@ -6,6 +6,7 @@ A section is a function from a path and its parsed query to a page, or None for 
 import calendar
 import datetime
 import random
+import re
 import secrets
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -33,7 +34,7 @@ class Section:
     spare: int = 0  # how many others may be
 
     def owns(self, path):
-        return path.startswith("/" + self.entry.strip("/").split("/")[0].split("?")[0])
+        return re.split("[/?]", path)[1] == re.split("[/?]", self.entry)[1]
 
 
 def site_of(*sections):

@@ -68,7 +68,7 @@ def to_document(root: Node, codec: str) -> Element:
         raise Undecodable("it holds characters that XML cannot") from None
     for portlet in document.findall("state/portlet"):
         parent = portlet.getparent()
-        if len(portlet) and parent is not None:
+        if len(portlet) and portlet.attrib and parent is not None:
             for child in list(portlet):
                 child.attrib.update(dict(portlet.attrib))
                 portlet.addprevious(child)
