@@ -48,8 +48,10 @@ class CredentialsMiddleware:
 def conceal_credentials(settings: BaseSettings) -> None:
     """Check them, and move them out of Scrapy's own settings, whose values Scrapy logs as it starts."""
     inherited = settings.getdict("SITEMAP_SITE_HEADERS")  # by a worker that another process started
-    settings.set("SITEMAP_SITE_HEADERS", inherited or _site_headers(settings), "cmdline")
-    settings.setdict({"HTTPAUTH_USER": "", "HTTPAUTH_PASS": ""}, "cmdline")
+    try:
+        settings.set("SITEMAP_SITE_HEADERS", inherited or _site_headers(settings), "cmdline")
+    finally:  # a run that is refused logs its settings too
+        settings.setdict({"HTTPAUTH_USER": "", "HTTPAUTH_PASS": ""}, "cmdline")
 
 
 def _site_headers(settings: BaseSettings) -> dict[str, str]:

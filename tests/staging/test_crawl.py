@@ -103,6 +103,12 @@ def test_wrong_password_says_what_to_do(serve, crawl):
     assert_no_secret(result)
 
 
+def test_refused_header_shows_no_secret(serve, crawl):
+    result = crawl(serve().url, SETTINGS | DEBUG, {"SITEMAP_HEADERS": TOKEN})
+    assert result.code == 1 and "SITEMAP_HEADERS" in result.said and "Traceback" not in result.said
+    assert_no_secret(result)
+
+
 def test_password_in_the_url_is_refused(serve, crawl):
     site = serve()
     result = crawl(site.url.replace("//", "//editor:Zq8@"), DEBUG)
