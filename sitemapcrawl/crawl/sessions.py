@@ -18,6 +18,7 @@ class SessionWatch:
     def __init__(self, scope: Scope, findings: Findings) -> None:
         self._scope = scope
         self._findings = findings
+        self._keep_params = scope.options.keep_params
         self._evidence = SessionEvidence()
         self._covered: set[int] = set()  # pages that were fetched or queued, whatever their id
         self._is_active = False
@@ -70,7 +71,7 @@ class SessionWatch:
         return ""
 
     def _slots(self, url: str) -> list[Slot]:
-        slots = slots_of(url, self._scope.options.keep_params)
+        slots = slots_of(url, self._keep_params)
         return [] if slots and is_exempt(self._scope, url) else slots
 
     def _learned(self, slot: Slot) -> str:

@@ -29,8 +29,13 @@ class YieldWatch:
 
     def examine(self, family: Family, task: Task, content: Content, text: str, *, is_copy: bool) -> Sketch:
         kind, url = family.kind, task.url
+        path = local(url).partition("?")[0]
+        # Most deeper pages are files, or have a name of their own, and need no second look.
+        is_plain = kind is Kind.DEEPER and not is_copy and not repeats_segment(path)
+        if is_plain and "." in path.rpartition("/")[2]:
+            return Sketch()
         is_new_choice = bool(self._memory.learn(family.group, _choices(kind, url)))
-        if kind is Kind.DEEPER and not is_copy and not _may_recur(url, is_new_choice):
+        if is_plain and is_new_choice:
             return Sketch()
         page = offering(url, f"{content.title} {text}", content.hrefs)
         is_series = kind in (Kind.PAGED, Kind.NUMBERED)
@@ -132,12 +137,6 @@ def _choices(kind: Kind, url: str) -> list[tuple[str, str]]:
             ("choice", segment) for segment in local(url).partition("?")[0].split("/") if "." not in segment
         ]
     return [("choice", pair) for pair in filters(url)] if kind in (Kind.FILTERED, Kind.COMBINED) else []
-
-
-def _may_recur(url: str, has_new_segment: bool) -> bool:
-    """Most deeper pages have a name of their own, and need no second look."""
-    path = local(url).partition("?")[0]
-    return repeats_segment(path) or not (has_new_segment or "." in path.rpartition("/")[2])
 
 
 def _breeds(url: str, hrefs: Sequence[str]) -> bool:

@@ -65,7 +65,9 @@ class Sketch(NamedTuple):
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Sketch":
-        traits, *rest = struct.unpack("<Bqq", packed) if packed else (0,)
+        if not packed:
+            return cls()
+        traits, *rest = struct.unpack("<Bqq", packed)
         return cls(Trait(traits), *rest)
 
 

@@ -25,6 +25,8 @@ SORTING = re.compile(
     r"[?&](?:\w*sort\w*|order(?:_?by)?|dir|direction|per_?page|limit|(?-i:C|O))=", re.IGNORECASE
 )
 NUMBER = re.compile(r"(?<==)-\d+|\d+")
+_FOUR_DIGITS = re.compile(r"[0-9]{4}")
+_DIGIT = re.compile(r"[0-9]")
 _CHOICES = re.compile(r"[,|+]|%2C|%7C", re.IGNORECASE)
 _SPECIAL = re.compile(r"[.^$*+?()\[\]{}|\\]")
 
@@ -51,7 +53,7 @@ def family_of(url: str, referrer: str, depth: int) -> Family | None:
     if not referrer or "/!ut/" in here:
         return None
     path, _, query = here.partition("?")
-    if query or NUMBER.search(path):
+    if query or _DIGIT.search(path):
         if family := _dated(here, there) or _queried(here, there) or _paged(here):
             return family
         if (query or depth >= _CHAIN_DEPTH) and (step := _changed_number(here, there)):
@@ -104,6 +106,8 @@ def escape(text: str) -> str:
 
 
 def _dated(here: str, there: str) -> Family | None:
+    if not _FOUR_DIGITS.search(here):
+        return None
     path, _, query = here.partition("?")
     last = path.rstrip("/").rpartition("/")[2]
     is_article = not query and "-" in last and not DATE.search("/" + last)
@@ -116,8 +120,7 @@ def _dated(here: str, there: str) -> Family | None:
 
 
 def _queried(here: str, there: str) -> Family | None:
-    path = listing_path(here)
-    if "?" not in here or path != listing_path(there):
+    if "?" not in here or (path := listing_path(here)) != listing_path(there):
         return None
     own, others = filters(here), filters(there)
     step = _changed_number(here, there)

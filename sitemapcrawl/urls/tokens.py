@@ -37,7 +37,11 @@ class Slot(NamedTuple):
 @lru_cache(maxsize=2048)
 def slots_of(url: str, keep_params: tuple[str, ...]) -> list[Slot]:
     here = local(url)
-    if not _TOKEN.search(here) or "/!ut/" in here:
+    has_parameters = "?" in here or ";" in here
+    if (
+        not (_TOKEN.search(here) if has_parameters else _has_token(here.rpartition("/")[0]))
+        or "/!ut/" in here
+    ):
         return []
     origin = url.removesuffix(here)
     slots = []
@@ -54,6 +58,11 @@ def slots_of(url: str, keep_params: tuple[str, ...]) -> list[Slot]:
             pattern = f"//[^/]+{escape(here[: found.start()])}/[^/]{{8,}}/"
             slots.append(Slot(pattern, "", found[1], origin + _without(here, found)))
     return slots
+
+
+@lru_cache(maxsize=1024)
+def _has_token(folder: str) -> bool:
+    return _TOKEN.search(folder) is not None
 
 
 def _is_kept(name: str, keep_params: tuple[str, ...]) -> bool:
