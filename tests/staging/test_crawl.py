@@ -157,3 +157,12 @@ def test_whole_recipe(serve, crawl, proxy, private_ca):
     assert not any(secret in head for head in proxy.heads for secret in SECRETS)
     assert not any(hit.headers["Proxy-Authorization"] for hit in site.hits)
     assert_no_secret(result, secrets=(*SECRETS, proxy_login))
+
+
+def test_the_site_is_where_http_redirects_to_https(serve, crawl, private_ca):
+    secure = serve({"/a": html(text="A")}, tls=private_ca.server)
+    plain = serve(fallback=lambda hit: redirect(secure.origin + hit.path))
+    secure.pages["/"] = html(plain.url + "a")
+    result = crawl(plain.url, {"SITEMAP_CA_FILE": private_ca.file})
+    assert result.urls == [secure.url, secure.url + "a"]
+    assert plain.requested == ["/robots.txt", "/"]
