@@ -56,5 +56,7 @@ SITEMAP_SITE_PATIENCE = 900.0
 SITEMAP_PROGRESS_INTERVAL = 10.0
 
 LOG_LEVEL = "INFO"
-LOG_LEVELS = {"scrapy": "WARNING"}  # the spider lifts this where the user sets LOG_LEVEL
+LOG_LEVELS = dict.fromkeys(
+    ("scrapy", "scrapy-playwright"), "WARNING"
+)  # the spider lifts this where the user sets LOG_LEVEL
 LOG_VERSIONS: list[str] = []

@@ -117,7 +117,7 @@ class Frontier:
             return None
         if not grant.ended:
             self.counts = grant.counts
-            self.gate.apply(grant, asked_at + self._lease * 0.9)
+            self.gate.apply(grant, offer.worker.id, asked_at + self._lease * 0.9)
             self._ready.extend(grant.claims)
         if offer.commits or grant.claims:
             self._worked_at = asked_at

@@ -23,6 +23,7 @@ class Gate:
         self._exchange_soon = exchange_soon
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._busy = 0
+        self._rank = 0
         self._ceiling = pace.ceiling
         self._shared_window = 0
         self._offered_window = 0
@@ -86,7 +87,9 @@ class Gate:
         """Put what the gate has seen, and what it needs, into an offer."""
         offer.worker.delay = max(self.delay, self.pace.spacing)
         offer.limit = min(self.pace.window, self._ceiling)
-        offer.slots = share(offer.limit, self.workers, has_work or bool(self._waiting or self._busy))
+        offer.slots = share(
+            offer.limit, self.workers, self._rank, has_work or bool(self._waiting or self._busy)
+        )
         self.slots = min(self.slots, offer.slots)
         offer.busy = self._busy
         self._offered_window = self.pace.window
@@ -99,9 +102,10 @@ class Gate:
             offer.spacing = self._spacing
         self._used_turn = False
 
-    def apply(self, grant: Grant, valid_until: float) -> None:
+    def apply(self, grant: Grant, worker_id: str, valid_until: float) -> None:
         self.valid_until = valid_until
         self.workers = len(grant.workers)
+        self._rank = sum(worker.id < worker_id for worker in grant.workers)
         self._ceiling = min(worker.concurrency for worker in grant.workers)
         self._spacing = max(self.delay, self.pace.spacing, *(worker.delay for worker in grant.workers))
         self._shared_window = grant.window

@@ -18,12 +18,14 @@ _FRAME_IDS = ("masthead", "colophon", "topbar")
 _FRAME_CLASSES = ("header", "footer", "site-header", "site-footer", "navbar", "sidebar", "breadcrumbs")
 # Each test behind an attribute's presence is skipped for the many elements that lack it.
 _LANDMARKS = (
-    f":is(main, header, footer, aside, noscript, {', '.join(_NEVER_CONTENT)}), "
-    f"[role]:is({', '.join(f'[role={role} i]' for role in ('main', 'complementary', *_FRAME_ROLES))})"
+    f":is(main, header, footer, aside, noscript, {', '.join(_NEVER_CONTENT)})",
+    f"[role]:is({', '.join(f'[role={role} i]' for role in ('main', 'complementary', *_FRAME_ROLES))})",
 )
-_NAMED_FRAMES = "[id]:is(div, ul, table, td):is({}), div:is({})".format(
-    ", ".join([*(f"[id$={name} i]" for name in _FRAME_NAMES), *(f"#{name}" for name in _FRAME_IDS)]),
-    ", ".join(f".{name}" for name in _FRAME_CLASSES),
+_NAMED_FRAMES = (
+    "[id]:is(div, ul, table, td):is({})".format(
+        ", ".join([*(f"[id$={name} i]" for name in _FRAME_NAMES), *(f"#{name}" for name in _FRAME_IDS)])
+    ),
+    f"div:is({', '.join(f'.{name}' for name in _FRAME_CLASSES)})",
 )
 
 _OPENING = re.compile(r"""<([^\s/>]*)(?:[^>]*?\srole\s*=\s*["']?(\w+))?""", re.IGNORECASE)
@@ -56,7 +58,25 @@ class MainContent(NamedTuple):
 def add_selectors(page: Page, *, has_main: bool) -> None:
     """Guessing the frame from ids and classes is slow, and needless on a page that has a `main`."""
     page.field("head", "head").field_all("html", "html")  # what follows </html> comes as another
-    page.field_all("parts", _LANDMARKS if has_main else f"{_LANDMARKS}, {_NAMED_FRAMES}")
+    page.field_all("parts", ", ".join(_part_selectors(has_main)))
+
+
+def count_parts(body: bytes, *, has_main: bool) -> int:
+    """How many sources the pass would return, without making them."""
+    item = _counter(has_main).extract(body, "latin1")
+    return sum(len(item.get_all(selector)) for selector in _part_selectors(has_main))
+
+
+@lru_cache
+def _counter(has_main: bool) -> Page:
+    page = Page()
+    for selector in _part_selectors(has_main):
+        page.many(selector, selector, {"id": "@id"})
+    return page
+
+
+def _part_selectors(has_main: bool) -> tuple[str, ...]:
+    return _LANDMARKS if has_main else (*_LANDMARKS, *_NAMED_FRAMES)
 
 
 def read_main_content(item: Item) -> MainContent:

@@ -6,7 +6,12 @@ Like a browser, it keeps what lies too deep and drops only the nesting.
 import re
 from collections import Counter
 
+from sitemapcrawl.extract.main_content import count_parts
+
 MAX_DEPTH = 256
+_LEAST_DEPTH = 32
+_COUNTED_FROM = 65_536
+_MOST_COPIED = 100_000_000
 _SUSPECT_DEPTH = 2000
 _STRIDE = 32_768
 _SAMPLE = 2048
@@ -19,8 +24,16 @@ _NESTING_TAG = re.compile(
 )
 
 
-def limit_nesting(body: bytes) -> bytes:
-    return _flattened(body) if len(body) > _STRIDE and _looks_deep(body) else body
+def limit_nesting(body: bytes, *, has_main: bool) -> bytes:
+    size = len(body)
+    if size <= _STRIDE:
+        return body
+    # The pass copies each part of the page, so parts that are left open copy the rest of it many times.
+    if _looks_deep(body) or (
+        size > _COUNTED_FROM and count_parts(body, has_main=has_main) * size > _MOST_COPIED
+    ):
+        return _flattened(body, min(MAX_DEPTH, max(_LEAST_DEPTH, _MOST_COPIED // size)))
+    return body
 
 
 def _looks_deep(body: bytes) -> bool:
@@ -33,7 +46,7 @@ def _looks_deep(body: bytes) -> bool:
     return False
 
 
-def _flattened(body: bytes) -> bytes:
+def _flattened(body: bytes, depth: int) -> bytes:
     stack: list[bytes] = []
     open_names: Counter[bytes] = Counter()
 
@@ -42,12 +55,12 @@ def _flattened(body: bytes) -> bytes:
         if not tag[1]:
             stack.append(name)
             open_names[name] += 1
-            return tag[0] if len(stack) <= MAX_DEPTH else b"<wbr"
+            return tag[0] if len(stack) <= depth else b"<wbr"
         if not open_names[name]:
             return tag[0]
         while (closed := stack.pop()) != name:
             open_names[closed] -= 1
         open_names[name] -= 1
-        return tag[0] if len(stack) < MAX_DEPTH else b"<wbr"
+        return tag[0] if len(stack) < depth else b"<wbr"
 
     return _NESTING_TAG.sub(visit, body)

@@ -94,10 +94,11 @@ class PageReader:
 
     def _scan(self, reply: Reply, content: Content) -> frostwork.Item:
         """Make the pass, and fill in what steers the crawl."""
-        body = limit_nesting(reply.body)
+        has_main = b"<main" in reply.body
+        body = limit_nesting(reply.body, has_main=has_main)
         label = charset(reply.header(b"Content-Type"))
         encoding = content.encoding = frostwork.detect_encoding(body, label, url=reply.url)
-        page = self._pages[b"<main" in body]
+        page = self._pages[has_main]
         item, (base, refresh) = page.extract_with_navigation(body, reply.url, encoding)
         if base and base != reply.url:
             content.base = base

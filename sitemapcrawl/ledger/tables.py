@@ -48,6 +48,7 @@ def empty_ledger() -> sqlite3.Connection:
     """A private database that spills to a temporary file, which goes when it is closed."""
     ledger = sqlite3.connect("")
     ledger.executescript(
-        "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-40000;" + SCHEMA
+        "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA page_size=16384; PRAGMA threads=1;"
+        "PRAGMA cache_size=-20000;" + SCHEMA  # a sort takes as much again, for each of its two threads
     )
     return ledger

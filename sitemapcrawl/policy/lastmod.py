@@ -1,7 +1,10 @@
 """When a page last changed. Fetch time is not change time, so every date comes with its evidence."""
 
 import time
+from datetime import UTC, datetime
+from typing import cast
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from sitemapcrawl.records.content import Content, History
@@ -71,7 +74,7 @@ def lastmod_text(history: History | None, mode: str, now: float) -> str | None:
         return _day(now) if mode == "today" else None
     if history.evidence == "catalog_date" or (history.evidence == "declared" and not history.lastmod % DAY):
         return _day(history.lastmod)
-    return "%04d-%02d-%02dT%02d:%02d:%02dZ" % time.gmtime(history.lastmod)[:6]  # noqa: UP031
+    return cast(str, to_builtins(datetime.fromtimestamp(history.lastmod // 1, UTC)))  # RFC 3339, and quick
 
 
 def _watched(history: History, last_digest: int, volatile: bool) -> History:

@@ -22,9 +22,9 @@ def retry_after(value: str, date: str, now: float) -> float:
     return max(0.0, until - (parse_http_date(date) or now)) if until else 0.0
 
 
-def share(limit: int, workers: int, has_work: bool) -> int:
-    """A worker's slots. Idle workers round down, so that they never hold a slot that a busy one lacks."""
-    return -(-limit // workers) if has_work else limit // workers
+def share(limit: int, workers: int, rank: int, has_work: bool) -> int:
+    """A worker's slots. Where there are too few to go round, an idle worker holds none."""
+    return limit // workers + (rank < limit % workers) if limit >= workers else int(has_work)
 
 
 @dataclass

@@ -50,12 +50,22 @@ def test_bombs_endless_bodies_and_drips(serve, tmp_path):
     sound = {
         "/zipped": Answer(gzip.compress(html("/behind").encode()), headers={"Content-Encoding": "gzip"}),
         "/nested": "<div>" * 100_000 + '<a href="/deep">deep</a>',
+        "/left-open": "<nav>" * 6000 + "Some words. " * 100_000 + '<a href="/past-them">link</a>',
         "/long-header": Answer(html(), headers={"Content-Security-Policy": "a" * 30_000}),
         "/untyped": Answer(html(text="sniffed"), type=None),
     }
-    site = serve({"/": html(*awkward, *sound), "/behind": html(), "/deep": html(), **awkward, **sound})
+    site = serve(
+        {
+            "/": html(*awkward, *sound),
+            "/behind": html(),
+            "/deep": html(),
+            "/past-them": html(),
+            **awkward,
+            **sound,
+        }
+    )
     result, megabytes = measured_crawl(site.url, tmp_path, settings={"DOWNLOAD_TIMEOUT": 4, "RETRY_TIMES": 0})
-    assert result.paths == sorted(["/", "/behind", "/deep", *sound])
+    assert result.paths == sorted(["/", "/behind", "/deep", "/past-them", *sound])
     assert result.reasons == {
         **dict.fromkeys(["/gzip-bomb", "/brotli-bomb", "/endless", "/announced"], "too_large"),
         **dict.fromkeys(["/drip", "/cut-short", "/not-gzip"], "network_error"),

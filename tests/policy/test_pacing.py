@@ -47,6 +47,8 @@ def test_retry_after(value, seconds):
     assert retry_after(value, "Wed, 01 Jan 2020 10:00:00 GMT", now=2e9) == seconds
 
 
-def test_idle_workers_leave_a_slot_for_a_busy_one():
+def test_no_busy_worker_is_left_without_a_slot_by_idle_ones():
     for limit, workers in itertools.product(range(1, 12), repeat=2):
-        assert (workers - 1) * share(limit, workers, False) < limit
+        shares = [share(limit, workers, rank, has_work=rank == workers - 1) for rank in range(workers)]
+        assert shares[-1] >= 1
+        assert sum(shares) == (limit if limit >= workers else 1)
