@@ -7,6 +7,7 @@ from contextlib import closing
 import msgspec
 
 from sitemapcrawl.commands.arguments import add_option_flags, given_options, given_settings
+from sitemapcrawl.crawl.identity import dead_here
 from sitemapcrawl.options.load import load_options
 from sitemapcrawl.records.summary import Summary
 from sitemapcrawl.report.text import duration, labelled, plural, printable, summary_text
@@ -73,4 +74,4 @@ def _title(site: str, run: Run) -> str:
 
 
 def _silent(worker: Worker, state: State) -> bool:
-    return state.now - worker.heard > _SILENT_AFTER
+    return state.now - worker.heard > _SILENT_AFTER or bool(dead_here([worker]))

@@ -1,6 +1,10 @@
+import threading
+
 from sitemapcrawl.commands.status import status_text
 from sitemapcrawl.records.summary import Summary
 from sitemapcrawl.store.base import Counts, Run, State, Worker
+from tests.support.needs import wait_until
+from tests.support.server import html
 
 LAST = Summary(
     published=False, error="It was empty.", site="https://example.com/", run=1, finished="yesterday"
@@ -47,3 +51,15 @@ def test_with_nothing_stored(cli, tmp_path):
     result = cli("status")
     assert (result.code, list(tmp_path.iterdir())) == (1, [])
     assert result.stderr.startswith("No crawl is stored in")
+
+
+def test_a_killed_crawl_is_not_shown_as_running(serve, start_crawl, cli):
+    released = threading.Event()
+    site = serve({"/": html("/held"), "/held": lambda hit: released.wait(60) and html()})
+    process = start_crawl(site.url)
+    wait_until(lambda: "/held" in site.requested, "the held page")
+    assert "is crawling" in cli("status", site.url).stdout
+    process.kill()
+    process.wait()
+    released.set()
+    assert "The same command resumes it." in cli("status").stdout
