@@ -14,6 +14,7 @@ ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
 DOWNLOADER = "sitemapcrawl.downloader.PacedDownloader"
 SCHEDULER = "sitemapcrawl.scheduler.StoreScheduler"
 FEED_EXPORTERS = {"sitemap": "sitemapcrawl.exporters.SitemapItemExporter"}
+FEED_MODE = "append"  # what -o means; Scrapy warns while this is unset
 DOWNLOAD_HANDLERS = {
     **dict.fromkeys(("http", "https"), "sitemapcrawl.handlers.http.HttpDownloadHandler"),
     **dict.fromkeys(("data", "file", "ftp", "ftps", "s3")),

@@ -3,9 +3,9 @@
 import asyncio
 import gc
 import logging
+import ssl
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from scrapy import Spider, signals
@@ -83,8 +83,7 @@ class Job:
         options = self.options = load_options(given, defaults=_options_from(settings))
         check_sources(options)
         check_output(options, settings)
-        if (ca_file := settings.get("SITEMAP_CA_FILE")) and not Path(ca_file).is_file():
-            raise OptionError(f"Setting SITEMAP_CA_FILE: there is no file {ca_file}.")
+        _check_ca_file(settings.get("SITEMAP_CA_FILE"))
         if options.render != "off":
             from sitemapcrawl.crawl.render import configure
 
@@ -167,6 +166,16 @@ def _check_numbers(settings: BaseSettings) -> None:
             settings.set(name, 0, settings.getpriority(name) or 0)  # lets Scrapy get as far as our message
             kind = "a whole number" if name in _WHOLE_NUMBERS else "a number"
             raise OptionError(f"Setting {name}: {value!r} is not {kind}.") from None
+
+
+def _check_ca_file(path: str | None) -> None:
+    try:
+        if path:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+    except OSError:
+        raise OptionError(
+            f"Setting SITEMAP_CA_FILE: there is no file {path} with a certificate in PEM form."
+        ) from None
 
 
 def _options_from(settings: BaseSettings) -> dict[str, object]:

@@ -48,7 +48,7 @@ class HttpDownloadHandler(BaseDownloadHandler):
                 asyncio.timeout(timeout or None),
                 session.request(
                     request.method,
-                    URL(request.url, encoded=True),
+                    _verbatim(request.url),
                     headers=headers,
                     data=request.body or None,
                     proxy=meta["proxy"] if "proxy" in meta else _proxy_for(origin),
@@ -113,6 +113,16 @@ class HttpDownloadHandler(BaseDownloadHandler):
             max_field_size=_LONGEST_HEADER,
             max_headers=512,
         )
+
+
+def _verbatim(url: str) -> URL:
+    parsed = URL(url, encoded=True)
+    # yarl would drop a bare question mark, which a server may tell apart.
+    return (
+        parsed.with_path(parsed.raw_path + "?", encoded=True)
+        if url[-1] == "?" and not parsed.raw_query_string
+        else parsed
+    )
 
 
 async def _read(stream: "StreamReader", most: int) -> bytes:

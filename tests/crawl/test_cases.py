@@ -90,6 +90,9 @@ def awkward_site(other, sent):
         "/nofollow-page": html("/unfollowed2", head='<meta name="robots" content="nofollow">'),
         "/members": needs_cookie,
         "/private/page": html(text="private"),
+        "/bare?": html(text="only with the mark"),
+        "/twin": html(text="twin"),
+        "/twin?": html(text="twin"),
         "/Case": html(text="upper"),
         "/case": html(text="lower"),
     }
@@ -150,6 +153,8 @@ LISTED = [
     ("a folder and its index file", "/dir/", ["/dir/"]),
     ("an index file with other content", "/two/", ["/two/", "/two/index.html"]),
     ("a detour that sets a cookie", "/members", ["/members"]),
+    ("a bare question mark that matters", "/bare", ["/bare?"]),
+    ("a bare question mark that does not", "/twin", ["/twin"]),
     ("letter case", "/Case", ["/Case"]),
 ]
 

@@ -76,5 +76,6 @@ def test_an_outage_ends_the_run_and_the_next_one_resumes(serve, crawl):
     assert len(crawl(site.url).paths) == 301
 
 
-def test_a_setting_that_is_no_number(serve, crawl):
-    assert_refused(crawl(serve().url, settings={"DOWNLOAD_TIMEOUT": "soon"}), "DOWNLOAD_TIMEOUT", "'soon'")
+@pytest.mark.parametrize(("name", "value"), [("DOWNLOAD_TIMEOUT", "soon"), ("SITEMAP_CA_FILE", __file__)])
+def test_a_bad_setting(serve, crawl, name, value):
+    assert_refused(crawl(serve().url, settings={name: value}), name, value)

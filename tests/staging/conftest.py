@@ -1,31 +1,17 @@
 import select
 import socket
-import ssl
-import subprocess
 import threading
 from socketserver import StreamRequestHandler, ThreadingTCPServer
-from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
 
-from tests.support.needs import program
+from tests.support.tls import make_private_ca
 
 
 @pytest.fixture(scope="session")
 def private_ca(tmp_path_factory):
-    """`.file` is the CA's certificate, and `.server` a TLS context for 127.0.0.1 that it has signed."""
-    folder = tmp_path_factory.mktemp("ca")
-    new = f"{program('openssl')} req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
-    for arguments in (
-        "-subj /CN=ca -keyout ca.key -out ca.pem",
-        "-subj /CN=site -keyout site.key -out site.pem -CA ca.pem -CAkey ca.key"
-        " -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
-    ):
-        subprocess.run(f"{new} {arguments}".split(), cwd=folder, check=True, capture_output=True)
-    server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    server.load_cert_chain(folder / "site.pem", folder / "site.key")
-    return SimpleNamespace(file=str(folder / "ca.pem"), server=server)
+    return make_private_ca(tmp_path_factory.mktemp("ca"))
 
 
 class _Relay(StreamRequestHandler):
