@@ -9,6 +9,7 @@ from sitemapcrawl.urls.tokens import Slot
 
 _REPEATS = 8  # pages that came again under another value
 _DIFFERENT_PAGES = 3  # among those
+_DIFFERENT_VALUES = 6  # fewer may be a choice, such as a layout
 _LONE_REPEATS = 40  # where only one page has the id
 _MOST_PAGES = 2_000  # remembered in all; an id that every link has is learned well before
 
@@ -36,6 +37,7 @@ class _Page:
     repeats: int = 0
     varies: bool = False
     spreads: bool = False
+    values: tuple[str, ...] = ()  # the first few others
 
 
 @dataclass
@@ -54,6 +56,7 @@ class SessionEvidence:
             return ""
         page.varies |= page.fingerprint != page_fingerprint
         page.repeats += 1
+        page.values = (*page.values, slot.value)[:_DIFFERENT_VALUES]
         if page.varies:
             return ""
         if page.repeats >= _LONE_REPEATS and slot.name:
@@ -62,6 +65,7 @@ class SessionEvidence:
         is_proven = (
             len({one.fingerprint for one in same}) >= _DIFFERENT_PAGES or page.repeats >= _LONE_REPEATS
         ) and sum(one.repeats for one in same) >= _REPEATS
+        is_proven &= len({value for one in same for value in (one.value, *one.values)}) >= _DIFFERENT_VALUES
         # A few pages change at every request, as with a clock on them.
         return (
             slot.pattern if is_proven and sum(one.varies for one in pages.values()) * 4 <= len(same) else ""

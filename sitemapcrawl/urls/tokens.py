@@ -8,10 +8,13 @@ from sitemapcrawl.urls.dated import DATE
 from sitemapcrawl.urls.families import PAGING, escape, local
 from sitemapcrawl.urls.params import ParamStripper
 
-# Six or more letters and digits with some of each, a long number, or a long run of letters.
+# Six or more letters and digits with some of each, a long number, a long run of letters, or base64.
 _TOKEN = re.compile(
-    r"(?<![A-Za-z0-9])(?:(?=[A-Za-z]*+\d)(?=\d*+[A-Za-z])[A-Za-z0-9]{6,}|\d{6,}|[A-Za-z]{16,})", re.ASCII
+    r"(?<![A-Za-z0-9])(?:(?=[A-Za-z]*+\d)(?=\d*+[A-Za-z])[A-Za-z0-9]{6,}|\d{6,}|[A-Za-z]{16,}"
+    r"|(?=(?:[a-z\d_-]*+[A-Z]){2})[\w-]{12,})",
+    re.ASCII,
 )
+_LONG_VALUE = 8  # characters; a parameter's value of this length is looked at whatever it is made of
 _PARAMETER = re.compile(r"[?&;]([^=&;?/]+)=([\w.%~-]+)")
 _SEGMENT = re.compile(r"/([\w.=~()-]{8,})(?=/)")
 _NAMES_CONTENT = re.compile(
@@ -37,18 +40,14 @@ class Slot(NamedTuple):
 @lru_cache(maxsize=2048)
 def slots_of(url: str, keep_params: tuple[str, ...]) -> list[Slot]:
     here = local(url)
-    has_parameters = "?" in here or ";" in here
-    if (
-        not (_TOKEN.search(here) if has_parameters else _has_token(here.rpartition("/")[0]))
-        or "/!ut/" in here
-    ):
+    if "/!ut/" in here or not ("?" in here or ";" in here or _has_token(here.rpartition("/")[0])):
         return []
     origin = url.removesuffix(here)
     slots = []
     for found in _PARAMETER.finditer(here):
         name, value = found.groups()
         if (
-            _is_token(value, found[0])
+            _is_token(value, found[0], _LONG_VALUE)
             and not _NAMES_CONTENT.fullmatch(name)
             and not _is_kept(name, keep_params)
         ):
@@ -69,8 +68,9 @@ def _is_kept(name: str, keep_params: tuple[str, ...]) -> bool:
     return bool(keep_params and ParamStripper(("*",), keep_params)(f"?{name}"))
 
 
-def _is_token(value: str, written: str) -> bool:
-    return bool(_TOKEN.search(value)) and not PAGING.match(written) and not DATE.search(written)
+def _is_token(value: str, written: str, long_enough: int = 2048) -> bool:
+    is_random = len(value) >= long_enough or _TOKEN.search(value) is not None
+    return is_random and not PAGING.match(written) and not DATE.search(written)
 
 
 def _without(text: str, found: re.Match[str]) -> str:

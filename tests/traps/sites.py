@@ -3,11 +3,11 @@
 A section is a function from a path and its parsed query to a page, or None for 404.
 """
 
+import base64
 import calendar
 import datetime
 import random
 import re
-import secrets
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -181,20 +181,25 @@ def deepening(name="docs", echo=False):
 
 def sessions(count=150):
     """A new id on every link."""
+    rng = random.Random(2)
 
     def answer(path, query):
         number = int(path.rpartition("/")[2])
         near = {0, number // 2, *(one for one in range(3 * number + 1, 3 * number + 4) if one < count)}
-        return html(*(f"/club/{n}?vz={secrets.token_hex(8)}" for n in near), text=f"Club page {number}")
+        return html(
+            *(f"/club/{n}?vz={base64.urlsafe_b64encode(rng.randbytes(12)).decode()}" for n in near),
+            text=f"Club page {number}",
+        )
 
     return Section("/club/0", {f"/club/{n}" for n in range(count)}, answer)
 
 
 def lone_session(count=100):
     """Each page links to one other with a new id."""
+    rng = random.Random(3)
 
     def answer(path, query):
-        find = f"/help/find?rk={secrets.token_hex(8)}"
+        find = f"/help/find?rk={rng.randbytes(8).hex()}"
         pages = [f"/help/{n}" for n in range(count)] if path == "/help/" else []
         return html(*pages, find, text=prose(path))
 

@@ -92,8 +92,8 @@ def test_session_ids_in_the_path(serve, crawl):
     site = site_of(sites.sessions(40))
 
     def answer(hit):
-        body = site(type("Hit", (), {"path": re.sub(r"^/club/s/\w+", "/club", hit.path)}))
-        return body and re.sub(r"/club/(\d+)\?vz=(\w+)", r"/club/s/\2/\1", body)
+        body = site(type("Hit", (), {"path": re.sub(r"^/club/s/[\w-]+", "/club", hit.path)}))
+        return body and re.sub(r"/club/(\d+)\?vz=([\w-]+)", r"/club/s/\2/\1", body)
 
     server = serve(fallback=answer)
 
