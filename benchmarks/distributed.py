@@ -4,19 +4,23 @@ python -m benchmarks.distributed [speed] [scaling] [--site NAME] [--pages 15000]
 """
 
 import argparse
-import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from pathlib import Path
+from functools import partial
 
 from benchmarks.harness import Timing, print_table, race, scratch, served, timed, timed_crawl
+from benchmarks.peers import CONCURRENCY, pages_served, stock
 from tests.distributed.tree import tree
 from tests.support.nginx import MANUALS
 from tests.support.redis import RedisServer
-from tests.support.runs import BIN, crawl_command, path_of, read_entries
+from tests.support.runs import crawl_command, path_of, read_entries
 from tests.support.server import Server
 
-CONCURRENCY = 32
+STOCK = "CrawlSpider + scrapy-redis"
+SCRAPY_REDIS = {  # as its README sets it up
+    "SCHEDULER": "scrapy_redis.scheduler.Scheduler",
+    "DUPEFILTER_CLASS": "scrapy_redis.dupefilter.RFPDupeFilter",
+}
 SLOTS_A_WORKER = 8
 
 
@@ -31,31 +35,27 @@ def listed(folder):
 
 
 def speed(site):
-    found = {}
+    fetched = {}
 
-    def stock():
-        with fresh_redis() as (folder, settings):
-            limits = dict.fromkeys(("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"), CONCURRENCY)
-            command = [BIN / "scrapy", "runspider", Path(__file__).with_name("stock_redis_spider.py")]
-            command += ["-a", f"url={nginx.url}", "-o", "pages.jsonl"]
-            command += [f"--set={name}={value}" for name, value in (settings | limits).items()]
-            timing = timed(command, folder, {"SCRAPY_SETTINGS_MODULE": "scrapy.settings.default_settings"})
-            lines = (folder / "pages.jsonl").read_text().splitlines()
-        found["stock"] = {path_of(json.loads(line)["url"]).partition("#")[0] for line in lines}
-        timing.pages = len(found["stock"])
+    def on_redis(name, contestant):
+        with fresh_redis() as (_, settings):
+            timing = contestant(settings)
+        fetched[name] = pages_served(nginx)
+        timing.pages = len(fetched[name])
         return timing
 
-    def ours():
-        with fresh_redis() as (folder, settings):
-            timing = timed_crawl(nginx.url, folder, settings, concurrency=CONCURRENCY)
-            found["ours"] = listed(folder)
-        return timing
-
+    contestants = {
+        "sitemapcrawl on Redis": lambda redis: timed_crawl(
+            nginx.url, settings=redis, concurrency=CONCURRENCY
+        ),
+        STOCK: lambda redis: stock(nginx.url, redis | SCRAPY_REDIS),
+    }
     with served(MANUALS[site]) as nginx:
-        contestants = {"sitemapcrawl on Redis": ours, "CrawlSpider + scrapy-redis": stock}
-        timings = race(contestants, once=["CrawlSpider + scrapy-redis"])
-    # The stock spider also lists redirects, and index.html beside its folder.
-    assert len(found["ours"] ^ found["stock"]) <= 5, found["ours"] ^ found["stock"]
+        timings = race(
+            {name: partial(on_redis, name, run) for name, run in contestants.items()}, once=[STOCK]
+        )
+    ours, theirs = fetched.values()
+    assert len(ours ^ theirs) <= 5, ours ^ theirs
     print_table(f"{site}, {CONCURRENCY} requests in flight. CPU is the crawler's, without Redis's.", timings)
 
 

@@ -1,18 +1,14 @@
 """The files in deploy/, with the programs that read them. No container is built or started."""
 
-import json
-import shutil
-import subprocess
 from pathlib import Path
-from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from tests.distributed.tree import tree
 from tests.support import runs
-from tests.support.needs import assert_schema_valid, free_port, program, wait_for_port, wait_until
+from tests.support.needs import assert_schema_valid, program, wait_until
 from tests.support.redis import RedisServer
+from tests.support.scrapyd import api, deploy_egg, running_scrapyd
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
@@ -27,42 +23,8 @@ def shipped_redis(tmp_path):
 
 @pytest.fixture
 def scrapyd(tmp_path, shipped_redis):
-    """Its address. It runs in the test's folder, on the shipped configuration but for the port."""
-    port = free_port()
-    config = (DEPLOY / "scrapyd.conf").read_text().replace("6800", str(port))
-    (tmp_path / "scrapyd.conf").write_text(config + "max_proc = 3\n")
-    env = runs.environment(SITEMAPCRAWL_REDIS_URL=shipped_redis.url)
-    del env["SCRAPY_SETTINGS_MODULE"]
-    with (tmp_path / "scrapyd.log").open("w") as log:
-        process = subprocess.Popen([runs.BIN / "scrapyd", "--pidfile="], cwd=tmp_path, env=env, stdout=log)
-    wait_for_port(port)
-    yield f"http://127.0.0.1:{port}/"
-    process.terminate()
-    process.wait()
-
-
-def api(address, path, **form):
-    with build_opener(ProxyHandler({})).open(address + path, urlencode(form).encode() or None) as reply:
-        answer = json.load(reply)
-    assert answer["status"] == "ok", answer
-    return answer
-
-
-def deploy_egg(address, source):
-    """From a copy with a version of its own, by which the site can tell that the egg's code is running."""
-    shutil.copytree(
-        ROOT / "sitemapcrawl", source / "sitemapcrawl", ignore=shutil.ignore_patterns("__pycache__")
-    )
-    for name in ("pyproject.toml", "setup.py", "README.md"):
-        shutil.copy(ROOT / name, source)
-    (source / "scrapy.cfg").write_text(
-        (ROOT / "scrapy.cfg").read_text().replace("http://127.0.0.1:6800/", address)
-    )
-    with (source / "sitemapcrawl/__init__.py").open("a") as file:
-        file.write('__version__ = "9.9.9"\n')
-    result = runs.run([runs.BIN / "scrapyd-deploy"], source)
-    assert '"spiders": 1' in result.stdout, result.said
-    shutil.rmtree(source)
+    with running_scrapyd(tmp_path, SITEMAPCRAWL_REDIS_URL=shipped_redis.url) as address:
+        yield address
 
 
 def test_scrapyd_jobs_write_one_sitemap(team_on, shipped_redis, scrapyd, tmp_path):
