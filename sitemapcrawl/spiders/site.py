@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request, signals
@@ -34,6 +35,8 @@ from sitemapcrawl.urls.scope import Scope
 
 if TYPE_CHECKING:
     from sitemapcrawl.crawl.render import Renderer
+
+_READ_APART_FROM = 50_000  # bytes
 
 
 class SiteSpider(CrawlSpider):
@@ -67,6 +70,7 @@ class SiteSpider(CrawlSpider):
         self._extractor = SiteLinkExtractor(self.options)
         self.rules = (*self.rules, Rule(self._extractor, follow=True))
         self._renderer: Renderer | None = None
+        self._reading_thread = ThreadPoolExecutor(1, "reading")
         self.crawler.signals.connect(self._idle, signals.spider_idle)
         self.crawler.signals.connect(self._item_lost, signals.item_dropped)
         self.crawler.signals.connect(self._item_lost, signals.item_error)
@@ -105,7 +109,14 @@ class SiteSpider(CrawlSpider):
         claim: Claim = response.meta[CLAIM]
         by_rule: list[tuple[str, int]] = []
         try:
-            reply, reading = self._read(reply_of(response), claim)
+            reply = reply_of(response)
+            if len(reply.body) > _READ_APART_FROM and self.options.workers == 1 and not self.job.is_helper:
+                # The scan releases the GIL, so a lone worker gets some use of a second core.
+                reading = await asyncio.get_running_loop().run_in_executor(
+                    self._reading_thread, self._read, reply, claim
+                )
+            else:
+                reading = self._read(reply, claim)
             if reading and self.options.render != "off" and self._needs_browser(reply, reading):
                 reply, reading = await self._render(response)
             result = self._referee.replied(claim.task, claim.previous, reply, reading, time.time())
@@ -163,12 +174,12 @@ class SiteSpider(CrawlSpider):
         url = task.fetch_url or task.url
         return Request(url, self.parse_page, headers=headers, meta=meta, errback=self.request_failed)
 
-    def _read(self, reply: Reply, claim: Claim) -> tuple[Reply, Reading | None]:
+    def _read(self, reply: Reply, claim: Claim) -> Reading | None:
         if reply.status == 200:
-            return reply, self._extractor.read(reply)
+            return self._extractor.read(reply)
         if reply.status == 304 and (stored := self._referee.stored_content(claim.previous)):
-            return reply, Reading(self._extractor.reader.revalidated(stored, reply), "")
-        return reply, None
+            return Reading(self._extractor.reader.revalidated(stored, reply), "")
+        return None
 
     def _needs_browser(self, reply: Reply, reading: Reading) -> bool:
         content = reading.content
