@@ -12,8 +12,10 @@ MAX_AGE = 24 * 3600  # 2.4
 MAX_CRAWL_DELAY = 60.0
 
 _AGENT_LINE = re.compile(r"^([ \t]*user[- ]?agent[ \t]*:[ \t]*)([\w-]+).*", re.IGNORECASE)
-_RULE_LINE = re.compile(r"[ \t]*(dis)?allow[ \t]*:[ \t]*([^#\s]*)", re.IGNORECASE)
-_LITERAL_START = re.compile(r"/[\w/.-]*|", re.ASCII)
+_RULE_LINE = re.compile(
+    r"[ \t]*(?P<disallow>dis)?allow[ \t]*:[ \t]*(?P<pattern>(?P<literal>/[a-z0-9_/.-]*|)[^#\s]*)",
+    re.IGNORECASE,
+)
 
 
 def robots_text(body: bytes) -> str:
@@ -44,17 +46,25 @@ class Robots:
     def _own_disallows(self) -> list[tuple[str, int, str]]:
         """The Disallow lines of the groups that bind us, longest first.
 
-        Protego does not say which line decided. So it is given the file with each line's number in place of
-        its pattern, and asked which numbers it forbids.
+        Protego does not say which line decided. So it is given the file with one numbered rule in each
+        group, and asked which numbers it forbids.
         """
-        rules = {n: found for n, line in enumerate(self._lines, 1) if (found := _RULE_LINE.match(line))}
-        numbered = Protego.parse(
-            "\n".join(f"Disallow: /{n}/" if n in rules else line for n, line in enumerate(self._lines, 1))
-        )
+        outline: list[str] = []
+        groups: list[list[tuple[str, int, str]]] = []
+        in_rules = False
+        for number, line in enumerate(self._lines, 1):
+            if rule := _RULE_LINE.match(line):
+                if not in_rules:
+                    outline.append(f"Disallow: /{len(groups)}/")
+                    groups.append([])
+                if rule["disallow"] and rule["pattern"]:
+                    groups[-1].append((rule["literal"], number, rule["pattern"]))
+            else:
+                outline.append(line)
+            in_rules = bool(rule) or (in_rules and ("#" in line[:1] or not line.strip()))
+        parser = Protego.parse("\n".join(outline))
         own = [
-            (literal[0] if (literal := _LITERAL_START.match(rule[2])) else "", number, rule[2])
-            for number, rule in rules.items()
-            if rule[1] and rule[2] and not numbered.can_fetch(f"/{number}/", AGENT)
+            line for n, group in enumerate(groups) if not parser.can_fetch(f"/{n}/", AGENT) for line in group
         ]
         return sorted(own, key=lambda line: -len(line[2]))
 

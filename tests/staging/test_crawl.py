@@ -85,7 +85,7 @@ def test_secrets_stay_with_the_site_in_the_browser(chromium, serve, crawl):  # n
     site = serve(fallback=locked(pages))
     result = crawl(site.url, DEBUG, ENVIRONMENT, render="auto")
     assert result.paths == ["/", "/a", "/b", "/c"]
-    assert {"/lib.js", "/moved.js", "/api"} <= set(other.requested)
+    assert {"/lib.js", "/moved.js", "/api?"} <= set(other.requested)
     assert_no_secret(result, other)
 
 
