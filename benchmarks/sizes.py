@@ -22,9 +22,14 @@ def small():
     print_table("A site of 20 pages", timings)
 
 
-def latency(seconds=0.05, concurrency=64, digits=4):
+def latency():
+    for digits, rounds in ((4, 3), (5, 1)):
+        at_latency(digits, rounds)
+
+
+def at_latency(digits, rounds, seconds=0.05, concurrency=64):
     with slow_tree(digits, seconds) as url:
-        timings = race({"sitemapcrawl": partial(timed_crawl, url, concurrency=concurrency)})
+        timings = race({"sitemapcrawl": partial(timed_crawl, url, concurrency=concurrency)}, rounds)
     ours = timings["sitemapcrawl"]
     assert ours.pages == 10**digits
     print_table(f"{seconds * 1000:.0f} ms latency, concurrency={concurrency}", timings)
