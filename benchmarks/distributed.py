@@ -86,7 +86,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["speed", "scaling"])
     parser.add_argument("--site", choices=MANUALS, default="openjdk-17-doc")
-    parser.add_argument("--pages", type=int, default=15_000)
+    parser.add_argument("--pages", type=int, default=10_000)
     parser.add_argument("--latency", type=float, default=0.25)
     args = parser.parse_args()
     if "speed" in args.parts:

@@ -85,7 +85,7 @@ def compare(manual, rounds, with_stock):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--manual", choices=MANUALS, action="append")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--no-stock", action="store_true", help="it takes minutes")
     args = parser.parse_args()
     for manual in args.manual or MANUALS:

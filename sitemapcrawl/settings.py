@@ -38,6 +38,7 @@ EXTENSIONS_BASE = {
     "scrapy.extensions.feedexport.FeedExporter": 0,
     "scrapy.extensions.memusage.MemoryUsage": 0,
     "sitemapcrawl.extensions.console.Console": 0,
+    "sitemapcrawl.extensions.rescue.Rescue": 0,
 }
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False

@@ -144,9 +144,7 @@ class Frontier:
         self._out.clear()
         self._commits = [self._opening] if self._opening else []
         old, self._worker, self._sequence = self._worker, new_worker(self._options), 0
-        await self._connection.call_patiently(
-            lambda store: store.leave(self.run.id, old.id), lambda: self.stopping
-        )
+        await self._connection.call_patiently(lambda store: store.leave(self.run.id, old.id))
 
     async def leave(self) -> None:
         with suppress(Evicted, Unavailable):

@@ -31,7 +31,6 @@ from sitemapcrawl.records.reply import Reply
 from sitemapcrawl.records.site import Site
 from sitemapcrawl.records.summary import Summary
 from sitemapcrawl.store.base import Admission, Claim, Commit, Evicted, Run, Store, Unavailable
-from sitemapcrawl.store.connect import open_store
 from sitemapcrawl.urls.scope import Scope
 
 logger = logging.getLogger("sitemapcrawl")
@@ -74,9 +73,7 @@ class SiteWorker:
         """The result of the run, whichever worker published it."""
         settings = self.settings
         lease = settings.getfloat("SITEMAP_LEASE")
-        self._connection = Connection(
-            open_store(self.options, settings), settings.getfloat("SITEMAP_STORE_PATIENCE")
-        )
+        self._connection = await Connection.open(self.options, settings, self._is_stopping)
         self._left.clear()
         try:
             only = settings.getint("SITEMAP_JOIN_RUN") or None
@@ -119,7 +116,7 @@ class SiteWorker:
         return reply_of(await self.fetcher.once(url, {IGNORE_ROBOTS: elsewhere}, **request))
 
     async def ask(self, work: Callable[[Store], T]) -> T:
-        return await self._connection.call_patiently(work, self._is_stopping)
+        return await self._connection.call_patiently(work)
 
     def has_seen(self, request: Request) -> bool:
         """For requests that a subclass yields for itself."""

@@ -9,6 +9,7 @@ from sitemapcrawl.policy.lastmod import KEEP_SECONDS
 def review(ledger: sqlite3.Connection, options: Options) -> str:
     """The reason to refuse the run, or an empty string. Lesser findings become notices."""
     if failed := ledger.execute("SELECT detail FROM problems WHERE kind = 'source'").fetchone():
+        ledger.execute("DELETE FROM problems WHERE kind = 'source'")  # it is the run's error, not a page's
         return str(failed[0])
     if not options.url:
         return ""

@@ -26,4 +26,5 @@ class AdmissionMiddleware(SiteComponent):
         if is_suspect(claim) and await worker.count_lone_try(claim) > MOST_LONE_TRIES:
             raise LeftOut(Reason.CRASH, f"{claim.lost} workers died while they held it")
         response = worker.prefetched.pop(request.url, None)
-        return response and response.replace(request=request)
+        is_first_try = not claim.task.attempts and claim.task.unconfirmed is None
+        return response.replace(request=request) if response and is_first_try else None

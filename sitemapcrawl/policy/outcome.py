@@ -74,6 +74,18 @@ class Referee:
             return previous.content
         return None
 
+    def validators(self, task: Task, previous: Page | None) -> dict[str, str]:
+        """The headers that make a request conditional."""
+        stored = self.stored_content(previous)
+        if stored is None or task.unconfirmed is not None or self.needs_browser(stored):
+            return {}
+        known = {"If-None-Match": stored.etag, "If-Modified-Since": stored.last_modified}
+        return {name: value for name, value in known.items() if value and value.isascii()}
+
+    def needs_browser(self, content: Content) -> bool:
+        render = self.scope.options.render
+        return content.kind == "html" and (render == "always" or (render == "auto" and content.shell))
+
     def replied(
         self, task: Task, previous: Page | None, reply: Reply, reading: Reading | None, now: float
     ) -> Outcome | Retry:

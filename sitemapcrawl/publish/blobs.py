@@ -1,15 +1,11 @@
 """The part of a store that publishing needs, and the form of the lists that it keeps there."""
 
-import sys
 from collections.abc import Mapping
 from typing import Protocol, TypeVar
 
 from msgspec import msgpack
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from sitemapcrawl.store.codec import zstd
 
 T = TypeVar("T")
 
@@ -24,7 +20,7 @@ class Blobs(Protocol):
 
 
 def pack(value: object) -> bytes:
-    return zstd.compress(msgpack.encode(value), 1)
+    return zstd.compress(msgpack.encode(value))
 
 
 def unpacked(blob: bytes, kind: type[T]) -> T:

@@ -68,7 +68,7 @@ def files_text(summary: Summary) -> str:
 
 def summary_text(summary: Summary) -> str:
     """Paragraphs with no final line break. The last one says what to do next."""
-    paragraphs = ["\n".join(map(printable, _figures(summary)))] if summary.run else []
+    paragraphs = ["\n".join(map(printable, _figures(summary)))] if summary.listed or summary.left_out else []
     paragraphs += [f"Note: {printable_lines(notice)}" for notice in summary.notices]
     if not summary.published:
         paragraphs.append(f"No sitemap was published. {printable_lines(summary.error)}")

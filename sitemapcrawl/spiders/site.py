@@ -21,8 +21,6 @@ from sitemapcrawl.errors import LeftOut, SitemapError
 from sitemapcrawl.extract.page import Reading
 from sitemapcrawl.items import PageItem, Visit
 from sitemapcrawl.linkextractors import SiteLinkExtractor, reply_of
-from sitemapcrawl.pipelines.dedupe import DedupePipeline
-from sitemapcrawl.pipelines.normalize import NormalizePipeline
 from sitemapcrawl.policy.lastmod import lastmod_text
 from sitemapcrawl.policy.outcome import Outcome, Referee, Retry
 from sitemapcrawl.records.page import Task, Via
@@ -46,6 +44,7 @@ class SiteSpider(CrawlSpider):
     job: Job
     worker: SiteWorker
     scope: Scope
+    referee: Referee
     site: Site | None = None
 
     @classmethod
@@ -72,8 +71,6 @@ class SiteSpider(CrawlSpider):
         self._renderer: Renderer | None = None
         self._reading_thread = ThreadPoolExecutor(1, "reading")
         self.crawler.signals.connect(self._idle, signals.spider_idle)
-        self.crawler.signals.connect(self._item_lost, signals.item_dropped)
-        self.crawler.signals.connect(self._item_lost, signals.item_error)
 
     @property
     def summary(self) -> Summary | None:
@@ -110,26 +107,23 @@ class SiteSpider(CrawlSpider):
         by_rule: list[tuple[str, int]] = []
         try:
             reply = reply_of(response)
-            if len(reply.body) > _READ_APART_FROM and self.options.workers == 1 and not self.job.is_helper:
-                # The scan releases the GIL, so a lone worker gets some use of a second core.
-                reading = await asyncio.get_running_loop().run_in_executor(
-                    self._reading_thread, self._read, reply, claim
-                )
-            else:
-                reading = self._read(reply, claim)
-            if reading and self.options.render != "off" and self._needs_browser(reply, reading):
+            reading = await self._read(reply, claim)
+            if reading and reply.status == 200 and self.referee.needs_browser(reading.content):
                 reply, reading = await self._render(response)
-            result = self._referee.replied(claim.task, claim.previous, reply, reading, time.time())
+            result = self.referee.replied(claim.task, claim.previous, reply, reading, time.time())
         except Exception as error:
             result = self._without_reply(claim, error)
         if self._has_own_rules and response.status == 200 and isinstance(result, Outcome):
-            async for output in self._by_own_rules(response, claim.task):
-                if isinstance(output, Request) and "rule" in output.meta:
-                    by_rule.append((output.url, output.meta["rule"]))
-                else:
-                    yield output
-        if item := self._item(claim, result, by_rule):
-            yield item
+            try:
+                async for output in self._by_own_rules(response, claim.task):
+                    if isinstance(output, Request) and "rule" in output.meta:
+                        by_rule.append((output.url, output.meta["rule"]))
+                    else:
+                        yield output
+            except Exception:
+                yield self._item(claim, result, by_rule)  # a callback's fault costs the sitemap nothing
+                raise
+        yield self._item(claim, result, by_rule)
 
     def request_failed(self, failure: Failure) -> PageItem | None:
         claim: Claim = failure.request.meta[CLAIM]  # type: ignore[attr-defined]
@@ -141,7 +135,7 @@ class SiteSpider(CrawlSpider):
     def _enter(self, scope: Scope) -> None:
         settings = self.settings
         self.scope, self.site = scope, scope.site
-        self._referee = Referee(
+        self.referee = Referee(
             scope,
             self._extractor.reader.signature,
             settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0,
@@ -151,43 +145,26 @@ class SiteSpider(CrawlSpider):
 
     def _hand_out(self) -> None:
         """An idle engine would look for requests only after five seconds. Giving it one wakes it."""
-        if request := self.next_request():
+        if self.crawler.engine.running and (request := self.next_request()):
             self.crawler.engine.crawl(request)
 
     def _request(self, claim: Claim) -> Request:
-        task = claim.task = self._referee.spelling(claim.task, claim.previous)
+        task = claim.task = self.referee.spelling(claim.task, claim.previous)
         meta = {"verbatim_url": True, CLAIM: claim, PAGE_ONLY: task.rule is None}
-        headers = {}
-        # A subclass's callbacks need the body, and so does a page that only a browser can read.
-        stored = (
-            None
-            if self._has_own_rules or task.unconfirmed is not None
-            else self._referee.stored_content(claim.previous)
-        )
-        if stored and not (
-            self.options.render == "always" or (self.options.render == "auto" and stored.shell)
-        ):
-            if stored.etag and stored.etag.isascii():
-                headers[b"If-None-Match"] = stored.etag
-            if stored.last_modified and stored.last_modified.isascii():
-                headers[b"If-Modified-Since"] = stored.last_modified
+        # A subclass's callbacks need the body.
+        headers = {} if self._has_own_rules else self.referee.validators(task, claim.previous)
         url = task.fetch_url or task.url
         return Request(url, self.parse_page, headers=headers, meta=meta, errback=self.request_failed)
 
-    def _read(self, reply: Reply, claim: Claim) -> Reading | None:
-        if reply.status == 200:
-            return self._extractor.read(reply)
-        if reply.status == 304 and (stored := self._referee.stored_content(claim.previous)):
+    async def _read(self, reply: Reply, claim: Claim) -> Reading | None:
+        if reply.status == 304 and (stored := self.referee.stored_content(claim.previous)):
             return Reading(self._extractor.reader.revalidated(stored, reply), "")
-        return None
-
-    def _needs_browser(self, reply: Reply, reading: Reading) -> bool:
-        content = reading.content
-        return (
-            reply.status == 200
-            and content.kind == "html"
-            and (self.options.render == "always" or content.shell)
-        )
+        if reply.status != 200:
+            return None
+        if len(reply.body) > _READ_APART_FROM and self.worker.frontier.gate.workers == 1:
+            # The scan releases the GIL, so a lone worker gets some use of a second core.
+            return await asyncio.wrap_future(self._reading_thread.submit(self._extractor.read, reply))
+        return self._extractor.read(reply)
 
     async def _render(self, response: Response) -> tuple[Reply, Reading | None]:
         if self._renderer is None:
@@ -224,7 +201,7 @@ class SiteSpider(CrawlSpider):
         else:
             self.logger.error("Could not process %s", claim.task.url, exc_info=error)
             reason, detail = Reason.CRASH, type(error).__name__
-        return self._referee.failed(claim.task, claim.previous, reason, detail, time.time())
+        return self.referee.failed(claim.task, claim.previous, reason, detail, time.time())
 
     def _item(self, claim: Claim, result: Outcome | Retry, by_rule: list[tuple[str, int]]) -> PageItem | None:
         if isinstance(result, Retry):
@@ -244,35 +221,5 @@ class SiteSpider(CrawlSpider):
             Visit(claim, claim.task, result, by_rule),
         )
 
-    def _item_lost(self, item: Any, **cause: Any) -> None:
-        """A custom pipeline dropped the page, or failed on it. Its links are followed all the same."""
-        if isinstance(item, PageItem):
-            page = item.visit.outcome.page
-            exception = cause.get("exception")
-            page.failed = exception is None
-            page.reason = page.reason or (Reason.CRASH if page.failed else Reason.DROPPED)
-            page.detail = page.detail or str(exception or "an item pipeline failed")
-            self._commit(item.visit)
-
     def _idle(self) -> None:
-        if self.worker.crawling and not self.worker.frontier.stopping:
-            for claim in self.worker.frontier.abandoned():
-                outcome = self._referee.left_out(
-                    claim.task,
-                    claim.previous,
-                    Reason.CRASH,
-                    "its item never reached the pipelines",
-                    time.time(),
-                )
-                self._commit(Visit(claim, claim.task, outcome))
         raise DontCloseSpider  # the store says when the run is over
-
-    def _commit(self, visit: Visit) -> None:
-        normalize, dedupe = (
-            self.crawler.get_item_pipeline(NormalizePipeline),
-            self.crawler.get_item_pipeline(DedupePipeline),
-        )
-        assert normalize and dedupe
-        visit.unfollowed.clear()
-        normalize.normalize(visit)
-        dedupe.commit(visit)

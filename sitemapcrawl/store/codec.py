@@ -1,15 +1,11 @@
 """Records as bytes: msgpack, in a zstd frame where that pays."""
 
-import sys
+import threading
 
 from msgspec import msgpack
+from zstandard import ZstdCompressor, ZstdDecompressor
 
 from sitemapcrawl.records.page import Page, Task
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 _COMPRESS_FROM = 400
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # no msgpack array starts so
@@ -19,15 +15,20 @@ decode_task = msgpack.Decoder(Task).decode
 _decode_page = msgpack.Decoder(Page).decode
 
 
-class PageEncoder:
-    """Keeps its compression context, which costs more to make than to use."""
+class _Zstd(threading.local):
+    """A context costs more to make than to use, and serves one thread."""
 
     def __init__(self) -> None:
-        self._compress = zstd.ZstdCompressor(level=1).compress
+        self.compress = ZstdCompressor(level=1).compress
+        self.decompress = ZstdDecompressor().decompress
 
-    def __call__(self, page: Page) -> bytes:
-        data = encode(page)
-        return data if len(data) < _COMPRESS_FROM else self._compress(data, zstd.ZstdCompressor.FLUSH_FRAME)
+
+zstd = _Zstd()
+
+
+def encode_page(page: Page) -> bytes:
+    data = encode(page)
+    return data if len(data) < _COMPRESS_FROM else zstd.compress(data)
 
 
 def decode_page(data: bytes) -> Page:

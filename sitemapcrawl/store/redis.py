@@ -22,7 +22,7 @@ from sitemapcrawl.store.base import (
     Unavailable,
     ended_grant,
 )
-from sitemapcrawl.store.codec import PageEncoder, decode_page, decode_task, encode
+from sitemapcrawl.store.codec import decode_page, decode_task, encode, encode_page
 from sitemapcrawl.store.redis_feed import Feed
 from sitemapcrawl.store.redis_link import PREFIX, SITES_KEY, Link
 
@@ -61,7 +61,6 @@ class RedisStore:
         self._settings = settings
         self._keys = [key_of(site, name) for name in KEY_NAMES]
         self._scripts: dict[str, Any] = {}
-        self._encode_page = PageEncoder()
         self._feed = Feed(self.link, settings, site)
         if check:
             self.link.check()
@@ -165,9 +164,9 @@ class RedisStore:
         for commit in commits:
             yield b"C" if commit.claim is None else b"C" + commit.claim.encode()
             if commit.page is not None:
-                yield _page_head(b"P", commit.page.key) + self._encode_page(commit.page)
+                yield _page_head(b"P", commit.page.key) + encode_page(commit.page)
             for note in commit.notes:
-                yield _note_head(b"N", note.key, commit.note_rank) + self._encode_page(note)
+                yield _note_head(b"N", note.key, commit.note_rank) + encode_page(note)
             if commit.retry is not None:
                 yield _retry_head(b"R", commit.retry_in, commit.retry.key) + encode(commit.retry)
             for admission in commit.admissions:

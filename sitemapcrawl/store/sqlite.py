@@ -23,7 +23,7 @@ from sitemapcrawl.store.base import (
     Worker,
     ended_grant,
 )
-from sitemapcrawl.store.codec import PageEncoder, decode_page, encode
+from sitemapcrawl.store.codec import decode_page, encode, encode_page
 from sitemapcrawl.store.sqlite_file import RUN_TABLES, SiteFile
 from sitemapcrawl.store.sqlite_queue import Queue, QueueTally
 
@@ -113,7 +113,6 @@ class SqliteStore:
     def __init__(self, path: Path, site: str | None = None) -> None:
         """Open a site's file. With the site's name, create it where it is missing."""
         self._file = SiteFile(path, site)
-        self._encode_page = PageEncoder()
         self.site = self._file.site
 
     def twin(self) -> "SqliteStore":
@@ -266,11 +265,11 @@ class SqliteStore:
 
     def _apply(self, db: sqlite3.Connection, tally: _Tally, queue: Queue, commit: Commit, now: float) -> None:
         if commit.page is not None:
-            db.execute(_PUT_PAGE, (commit.page.key, tally.run.id, self._encode_page(commit.page)))
+            db.execute(_PUT_PAGE, (commit.page.key, tally.run.id, encode_page(commit.page)))
             tally.done += 1
         if commit.notes:
             rank = commit.note_rank
-            db.executemany(_PUT_NOTE, [(note.key, rank, self._encode_page(note)) for note in commit.notes])
+            db.executemany(_PUT_NOTE, [(note.key, rank, encode_page(note)) for note in commit.notes])
         if commit.retry is not None and not tally.sealed:
             queue.delay(encode(commit.retry), now + commit.retry_in)
         if commit.admissions and not tally.sealed:

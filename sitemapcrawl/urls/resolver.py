@@ -6,8 +6,8 @@ from sitemapcrawl.records.page import Link
 from sitemapcrawl.urls.normalize import origin_of, resolve
 from sitemapcrawl.urls.scope import Scope
 
-CACHED_HREFS = 60_000
-_LONGEST_CACHED = 400
+_CACHE_BYTES = 12_000_000  # for each of the two, roughly
+_ENTRY_BYTES = 150
 
 
 class LinkResolver:
@@ -15,28 +15,26 @@ class LinkResolver:
         self._scope = scope
         self._by_href: dict[tuple[str, str], dict[str, Link]] = {}
         self._by_url: dict[str, Link] = {}
-        self._size = 0
+        self._href_bytes = self._url_bytes = 0
 
     def links(self, base: str, hrefs: Sequence[str], encoding: str = "UTF-8") -> list[Link]:
-        if self._size > CACHED_HREFS:
-            self._by_href.clear()
-            self._size = 0
-            if len(self._by_url) > CACHED_HREFS:
-                self._by_url.clear()
+        if self._href_bytes > _CACHE_BYTES:
+            self._by_href, self._href_bytes = {}, 0
+        if self._url_bytes > _CACHE_BYTES:
+            self._by_url, self._url_bytes = {}, 0
         path = base.partition("?")[0]
         on_origin = self._by_href.setdefault((origin_of(path), encoding), {})
         in_folder = self._by_href.setdefault((path[: path.rfind("/") + 1], encoding), {})
-        self._size += 1
+        self._href_bytes += _ENTRY_BYTES + len(path)
 
         def first_sight(href: str) -> Link:
             link = self._judge(base, href, encoding)
-            if len(href) <= _LONGEST_CACHED:
-                if href.startswith(("/", "http://", "https://")):
-                    on_origin[href] = link
-                # An empty href, or a bare query, names the page itself and not its folder.
-                elif href[:1] > " " and href[0] not in "?#" and ":" not in href:
-                    in_folder[href] = link
-                self._size += 1
+            if href.startswith(("/", "http://", "https://")):
+                on_origin[href] = link
+            # An empty href, or a bare query, names the page itself and not its folder.
+            elif href[:1] > " " and href[0] not in "?#" and ":" not in href:
+                in_folder[href] = link
+            self._href_bytes += _ENTRY_BYTES + len(href)
             return link
 
         near, far = in_folder.get, on_origin.get
@@ -49,7 +47,6 @@ class LinkResolver:
             return self._scope.judge(href, base, encoding)
         link = self._by_url.get(url)
         if link is None:
-            link = self._scope.judge_resolved(url)
-            if len(url) <= _LONGEST_CACHED:
-                self._by_url[url] = link
+            link = self._by_url[url] = self._scope.judge_resolved(url)
+            self._url_bytes += _ENTRY_BYTES + len(url) + len(link.url)
         return link

@@ -24,6 +24,7 @@ class Shop(Base):
         yield {"price": response.css("p::text").get(), "currency": self.currency}
         yield Request(response.urljoin("/stock"), self.stock)
         yield Request(self.elsewhere, self.stock)
+        raise ValueError("a bug in a callback")
 
     def stock(self, response):
         yield {"stock": response.status}

@@ -92,3 +92,14 @@ def test_an_endless_robots_txt_is_read_to_500_kib(serve, tmp_path):
     result, megabytes = measured_crawl(site.url, tmp_path)
     assert (result.paths, result.reasons) == (["/", "/late"], {"/rule-19999/": "robots"})
     assert megabytes < 300
+
+
+def test_many_large_pages_are_not_kept_in_memory(serve, tmp_path):
+    large = gzip.compress(html(text="Some words. " * 250_000).encode())
+    bomb = gzip.compress(bytes(1 << 23)) * 2
+    bodies = {f"/large{n}": large for n in range(120)} | {f"/bomb{n}": bomb for n in range(60)}
+    pages = {path: Answer(body, headers={"Content-Encoding": "gzip"}) for path, body in bodies.items()}
+    site = serve({"/": html(*pages), **pages})
+    result, megabytes = measured_crawl(site.url, tmp_path, settings={"DOWNLOAD_MAXSIZE": 1 << 23})
+    assert (len(result.paths), set(result.reasons.values())) == (121, {"too_large"})
+    assert megabytes < 300

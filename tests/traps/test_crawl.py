@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+import pytest
+
 from sitemapcrawl.policy.soft404 import PROBE
 from tests.support.needs import wait_until
 from tests.support.server import Answer, html
@@ -65,15 +67,17 @@ def test_a_second_run_on_304s_lists_the_same_and_goes_no_further(serve, crawl):
         check(section, result, server)
 
 
-def test_workers_share_their_findings_and_a_resume_keeps_them(serve, crawl, start_crawl):
+@pytest.mark.parametrize("store", ["sqlite", "redis"])
+def test_workers_share_their_findings_and_a_resume_keeps_them(serve, crawl, start_crawl, store, request):
+    settings = {"REDIS_URL": request.getfixturevalue("redis_url")} if store == "redis" else {}
     section = sites.month_calendar()
     server = serve(fallback=site_of(section))
-    killed = start_crawl(server.url, delay=0.002)
+    killed = start_crawl(server.url, settings, delay=0.002)
     wait_until(lambda: len(server.hits) > 450, "most of the calendar")
     killed.kill()
     killed.wait()
 
-    check(section, crawl(server.url, workers=2), server)
+    check(section, crawl(server.url, settings, workers=2), server)
 
 
 def test_a_site_that_insists_on_its_session_id_loses_nothing(serve, crawl):
