@@ -9,7 +9,7 @@ from sitemapcrawl import __version__
 from sitemapcrawl.commands.arguments import with_flag_values
 from sitemapcrawl.errors import OptionError, SitemapError
 from sitemapcrawl.options.load import FIELDS, suggestion
-from sitemapcrawl.report.text import printable
+from sitemapcrawl.report.text import printable_lines
 from sitemapcrawl.store.base import Unavailable
 
 COMMANDS = {
@@ -39,7 +39,7 @@ def main() -> int:
             raise _unknown(unknown[0])
         return int(command.run(args))
     except (SitemapError, Unavailable) as error:
-        print("\n".join(map(printable, str(error).splitlines())), file=sys.stderr)
+        print(printable_lines(str(error)), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sitemapcrawl.commands.arguments import add_option_flags, given_options
 from sitemapcrawl.options.load import load_options
 from sitemapcrawl.records.reasons import Reason
-from sitemapcrawl.report.text import printable
+from sitemapcrawl.report.text import printable_lines
 from sitemapcrawl.urls.normalize import origin_of
 from sitemapcrawl.urls.scope import Scope
 from sitemapcrawl.urls.site import build_site, typed_url
@@ -51,6 +51,6 @@ def _normalized(text: str, site_url: str, scope_of: Callable[[str], Scope], show
     link = scope.judge(url)
     line = f"skip: {link.reason}" if link.reason else link.url
     if show_state and scope.is_portal(url) and (states := scope.portal.states(url)):
-        before, after = ("\n".join(map(printable, xml.strip().splitlines())) for xml in states)
+        before, after = (printable_lines(xml.strip()) for xml in states)
         return f"Before:\n{before}\nAfter:\n{after}\n{line}"
     return line

@@ -10,7 +10,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from sitemapcrawl.component import SiteComponent
-from sitemapcrawl.report.text import printable, summary_text
+from sitemapcrawl.report.text import printable_lines, summary_text
 
 logger = logging.getLogger("sitemapcrawl")
 _ERASE_LINE = "\r\x1b[K"
@@ -79,7 +79,7 @@ class Console(SiteComponent):
         elif summary:
             self._say(summary_text(summary), logging.ERROR, sys.stderr)
         elif failure:
-            self._say("\n".join(map(printable, str(failure).splitlines())), logging.ERROR, sys.stderr)
+            self._say(printable_lines(str(failure)), logging.ERROR, sys.stderr)
 
     def _say(self, text: str, level: int, stream: TextIO) -> None:
         if self._to_file:

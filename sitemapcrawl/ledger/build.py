@@ -76,7 +76,7 @@ def _insert_pages(ledger: sqlite3.Connection, pages: Sequence[Page], scope: Scop
 
 
 def _find_orphans(ledger: sqlite3.Connection) -> None:
-    """Seeds that no other page links or redirects to."""
+    """Seeds that no other page links to."""
     ledger.execute("CREATE TEMP TABLE orphans (key INTEGER PRIMARY KEY)")
     if not ledger.execute(
         "INSERT INTO orphans SELECT key FROM urls WHERE via = 'seed' AND reason IS NULL"

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from sitemapcrawl.records.reasons import Reason
 from sitemapcrawl.records.summary import BrokenLink, Summary
+from sitemapcrawl.urls.normalize import origin_of
 
 # Control characters, those that end a line or turn the text around, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -48,7 +49,7 @@ def changes_text(summary: Summary) -> str:
 
 def short_url(url: str, site: str, longest: int = 100) -> str:
     """Without the site's origin, and cut where it is long."""
-    origin = "/".join(site.split("/")[:3])
+    origin = origin_of(site)
     path = url[len(origin) :] if url.startswith(origin + "/") else url
     return path if len(path) <= longest else path[: longest - 3] + "..."
 

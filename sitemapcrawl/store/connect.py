@@ -31,10 +31,6 @@ def redis_settings(settings: Settings) -> dict[str, Any] | None:
     return given | {"REDIS_URL": url} if url else None
 
 
-def uses_redis(settings: Settings) -> bool:
-    return redis_settings(settings) is not None
-
-
 def open_store(options: Options, settings: Settings) -> Store:
     """The site's store, created where it is missing."""
     site = site_name(options)

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from sitemapcrawl.urls.normalize import origin_of
 from sitemapcrawl.urls.portal import WEBSPHERE
 from sitemapcrawl.urls.portal.address import Address
 from sitemapcrawl.urls.portal.codec import Undecodable, decode_state, encode_state, from_base64
@@ -53,7 +54,7 @@ def read(url: str) -> Address:
 
 def _area(front: str) -> str:
     """One page goes under several friendly paths, or none. Only the logged-in area is another place."""
-    origin = "/".join(front.split("/", 3)[:3])
+    origin = origin_of(front)
     return f"{origin}/myportal" if "/myportal/" in f"{front}/" else origin
 
 
