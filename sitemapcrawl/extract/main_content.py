@@ -6,24 +6,29 @@ part of it. Cutting those out and dropping the tags costs far less than a string
 
 import re
 from functools import lru_cache
-from html import unescape
 from typing import NamedTuple
 
+import pcre2
 from frostwork import Item, Page
+
+from sitemapcrawl.extract.text import plain_text
 
 _NEVER_CONTENT = ("script", "style", "template", "nav")
 _FRAME_ROLES = ("banner", "contentinfo", "navigation", "search")
 _FRAME_NAMES = ("header", "footer", "nav", "navbar", "navigation", "menu", "sidebar", "breadcrumbs")
 _FRAME_IDS = ("masthead", "colophon", "topbar")
 _FRAME_CLASSES = ("header", "footer", "site-header", "site-footer", "navbar", "sidebar", "breadcrumbs")
+_LANDMARK_TAGS = ("main", "header", "footer", "aside", "noscript", *_NEVER_CONTENT)
+_FRAME_TAGS = ("div", "ul", "table", "td")
 # Each test behind an attribute's presence is skipped for the many elements that lack it.
 _LANDMARKS = (
-    f":is(main, header, footer, aside, noscript, {', '.join(_NEVER_CONTENT)})",
+    f":is({', '.join(_LANDMARK_TAGS)})",
     f"[role]:is({', '.join(f'[role={role} i]' for role in ('main', 'complementary', *_FRAME_ROLES))})",
 )
 _NAMED_FRAMES = (
-    "[id]:is(div, ul, table, td):is({})".format(
-        ", ".join([*(f"[id$={name} i]" for name in _FRAME_NAMES), *(f"#{name}" for name in _FRAME_IDS)])
+    "[id]:is({}):is({})".format(
+        ", ".join(_FRAME_TAGS),
+        ", ".join([*(f"[id$={name} i]" for name in _FRAME_NAMES), *(f"#{name}" for name in _FRAME_IDS)]),
     ),
     f"div:is({', '.join(f'.{name}' for name in _FRAME_CLASSES)})",
 )
@@ -31,15 +36,6 @@ _NAMED_FRAMES = (
 _OPENING = re.compile(r"""<([^\s/>]*)(?:[^>]*?\srole\s*=\s*["']?(\w+))?""", re.IGNORECASE)
 _ARTICLE = re.compile(r"<(/?)article[\s>]")
 _COPYRIGHT = re.compile(r"©|&copy;|&#169;|[Cc]opyright")
-_COMMENT = re.compile(rb"<!--(?:-?>|.*?(?:--!?>|\Z))", re.DOTALL)
-# Quick, and right unless a comment or an attribute holds a >. Then it leaves the rest of that behind,
-# but for a conditional comment, whose end looks like a tag.
-_TAGS = re.compile(rb"<[/a-zA-Z!?][^>]*+>?[\0- ]*+(?:<[/a-zA-Z!?][^>]*+>[\0- ]*+)*+")
-_TAG_REST = re.compile(rb"""-->|["'][^"'>]*+>""")
-_QUOTING_TAG = re.compile(rb"""<[a-zA-Z/!?](?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?)*+>?""")
-_ENTITY = re.compile(rb"(&#?\w{1,32}+;)")
-_TO_SPACE = bytes.maketrans(b"\t\n\f\r", b"    ")
-_SPACES = re.compile(rb"   *")
 _HREF = re.compile(rb"""=(?<=[hH][rR][eE][fF]=)["']?+([^"'#\0- >]++(?:(?<=&)#[^"'\0- >]*+)?+)""")
 _PLACEHOLDER = re.compile(rb"<(?:div id=|\w+-)[^<>]*+>\s*+</|>\s*+loading\b", re.IGNORECASE)
 _SOURCE = re.compile(rb"""src=["']?([^"'\s>]*+)""", re.IGNORECASE)
@@ -61,10 +57,21 @@ def add_selectors(page: Page, *, has_main: bool) -> None:
     page.field_all("parts", ", ".join(_part_selectors(has_main)))
 
 
-def count_parts(body: bytes, *, has_main: bool) -> int:
-    """How many sources the pass would return, without making them."""
+def has_more_parts(body: bytes, most: int, *, has_main: bool) -> bool:
+    """Whether the pass would return more sources than that. They are counted, not made."""
+    if sum(sign.subn(b"", body)[1] for sign in _signs_of_parts(has_main)) <= most:
+        return False
     item = _counter(has_main).extract(body, "latin1")
-    return sum(len(item.get_all(selector)) for selector in _part_selectors(has_main))
+    return sum(len(item.get_all(selector)) for selector in _part_selectors(has_main)) > most
+
+
+@lru_cache
+def _signs_of_parts(has_main: bool) -> list[pcre2.Pattern]:
+    """Each part shows one of these, and finding them takes a fraction of a scan."""
+    signs = [f"<(?:{'|'.join(_LANDMARK_TAGS)})", r"role\s*+="]
+    if not has_main:
+        signs.append(f"<(?:{'|'.join(_FRAME_TAGS)})[^>]")
+    return [pcre2.compile(sign.encode(), pcre2.IGNORECASE) for sign in signs]
 
 
 @lru_cache
@@ -173,14 +180,7 @@ def _read(page: str, spans: list[tuple[int, int]], unwanted: list[_Part]) -> Mai
             pieces.append(page[start : cut.start])
             start = max(start, cut.end)
         pieces.append(page[start:end])
-    markup = "<br>".join(pieces).encode()
-
-    stripped = b" ".join(_TAGS.split(markup))
-    # A search for one byte is many times quicker, and mostly settles it.
-    if (b">" in stripped and _TAG_REST.search(stripped)) or (b"]" in markup and b"]-->" in markup):
-        markup = _COMMENT.sub(b"", markup)
-        stripped = _QUOTING_TAG.sub(b" ", markup)
-    text = _text(stripped)
+    markup, text = plain_text("<br>".join(pieces).encode())
     links = _HREF.findall(markup)
     if len(text) < _LITTLE_TEXT:
         links += _SOURCE.findall(markup)
@@ -188,19 +188,3 @@ def _read(page: str, spans: list[tuple[int, int]], unwanted: list[_Part]) -> Mai
         len(text) < _NO_TEXT or (len(text) < _PLACEHOLDER_TEXT and _PLACEHOLDER.search(markup) is not None)
     )
     return MainContent(text, links, empty)
-
-
-def _text(text: bytes) -> str:
-    """With entities decoded, and one space for each run of white space."""
-    if b"&" in text:
-        pieces = _ENTITY.split(text)
-        pieces[1::2] = map(_character, pieces[1::2])
-        text = b"".join(pieces)
-    if b"\xc2" in text:
-        text = text.replace(b"\xc2\xa0", b" ")
-    return _SPACES.sub(b" ", text.translate(_TO_SPACE)).strip().decode()
-
-
-@lru_cache(maxsize=1024)
-def _character(entity: bytes) -> bytes:
-    return unescape(entity.decode()).replace("\xa0", " ").encode()

@@ -6,7 +6,7 @@ Like a browser, it keeps what lies too deep and drops only the nesting.
 import re
 from collections import Counter
 
-from sitemapcrawl.extract.main_content import count_parts
+from sitemapcrawl.extract.main_content import has_more_parts
 
 MAX_DEPTH = 256
 _LEAST_DEPTH = 32
@@ -30,7 +30,7 @@ def limit_nesting(body: bytes, *, has_main: bool) -> bytes:
         return body
     # The pass copies each part of the page, so parts that are left open copy the rest of it many times.
     if _looks_deep(body) or (
-        size > _COUNTED_FROM and count_parts(body, has_main=has_main) * size > _MOST_COPIED
+        size > _COUNTED_FROM and has_more_parts(body, _MOST_COPIED // size, has_main=has_main)
     ):
         return _flattened(body, min(MAX_DEPTH, max(_LEAST_DEPTH, _MOST_COPIED // size)))
     return body

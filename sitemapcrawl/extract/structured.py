@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 MAX_NESTING = 64
 
+_DECODER = json.JSONDecoder(strict=False)
 _WRAPPER = re.compile(r"<!--|<!\[CDATA\[|\]\]>|-->|/\*|\*/|//|[\s;]")
 # Their dates are not the page's.
 _OTHER_TYPES = ("WebSite", "Organization", "Person", "Comment", "ImageObject", "BreadcrumbList")
@@ -14,13 +15,12 @@ _OTHER_TYPES = ("WebSite", "Organization", "Person", "Comment", "ImageObject", "
 def parse_json_ld(blocks: Iterable[str]) -> list[object]:
     """The blocks that parse. One that is broken, or nested too deep, hides no other."""
     parsed = []
-    decoder = json.JSONDecoder(strict=False)
     for block in blocks:
         start = 0
         while wrapper := _WRAPPER.match(block, start):
             start = wrapper.end()
         try:
-            value, _ = decoder.raw_decode(block, start)
+            value, _ = _DECODER.raw_decode(block, start)
         except (ValueError, RecursionError):
             continue
         if _within(value, MAX_NESTING):
