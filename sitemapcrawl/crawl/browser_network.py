@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from sitemapcrawl.errors import LeftOut
 from sitemapcrawl.policy.browser import may_reach, refusal
+from sitemapcrawl.policy.outcome import is_passing, redirect_target
 from sitemapcrawl.policy.robots import MAX_REDIRECTS, Robots, robots_text
 from sitemapcrawl.records.reasons import Reason
 from sitemapcrawl.records.reply import Reply
@@ -16,7 +17,6 @@ from sitemapcrawl.urls.normalize import origin_of, resolve
 
 _SCRIPT_CACHE_BYTES = 32 << 20
 _REMEMBERED_HOSTS = 200
-_REDIRECTS = (301, 302, 303, 307, 308)
 
 T = TypeVar("T")
 
@@ -51,10 +51,10 @@ class BrowserNetwork:
     async def _follow(self, wish: Wish, send: Callable[[Wish], Awaitable[Reply]]) -> Reply:
         for _ in range(MAX_REDIRECTS + 1):
             reply = await send(wish)
-            if reply.status not in _REDIRECTS or not reply.header(b"Location"):
+            if not (target := redirect_target(reply)):
                 return reply
             try:
-                url = resolve(wish.url, reply.header(b"Location"))
+                url = resolve(wish.url, target)
             except ValueError:
                 raise LeftOut(Reason.INVALID_URL, "it redirects to an invalid URL") from None
             if origin_of(url) != origin_of(wish.url):
@@ -99,7 +99,7 @@ class BrowserNetwork:
             reply: Reply = await self._spider.fetch(
                 wish.url, method=wish.method, headers=wish.headers, body=wish.body
             )
-            if reply.status < 500 and reply.status not in (408, 429):
+            if not is_passing(reply.status):
                 return reply
         raise LeftOut(Reason.SERVER_ERROR, f"it kept answering {reply.status}")
 

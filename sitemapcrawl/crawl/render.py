@@ -12,7 +12,6 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from scrapy.crawler import Crawler
-from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
@@ -24,7 +23,7 @@ from sitemapcrawl.records.reply import Reply
 from sitemapcrawl.records.site import Site
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser
+    from playwright.async_api import Browser, ViewportSize
 
 logger = logging.getLogger(__name__)
 
@@ -41,14 +40,13 @@ _FLAGS = (
     "--no-proxy-server",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
+_VIEWPORT: "ViewportSize" = {"width": 1280, "height": 10_000}  # for lists that load as they come into view
 _MAX_WARNINGS = 10
 _CLOSING_PATIENCE = 10.0
 
 
 def configure(settings: BaseSettings, options: Options) -> None:
     """Find the browser before any request is made."""
-    if options.render == "off":
-        return
     if not find_spec("scrapy_playwright"):
         raise OptionError(
             f'render={options.render} needs the render extra. In the checkout, run: pip install ".[render]"'
@@ -82,9 +80,8 @@ class Renderer:
         self._browser: Browser | None = None
         self._warnings: set[str] = set()
 
-    async def render(self, response: Response) -> Reply:
+    async def render(self, plain: Reply) -> Reply:
         """The page as the browser drew it, at the address where the browser ended."""
-        plain = Reply(response.url, response.status, dict(response.headers.items()), response.body)
         async with self._tabs:
             if reply := await self._draw(plain):
                 return reply
@@ -119,10 +116,7 @@ class Renderer:
                 user_agent=self._crawler.settings["USER_AGENT"],
                 service_workers="block",
                 accept_downloads=False,
-                viewport={
-                    "width": 1280,
-                    "height": 10_000,
-                },  # tall, for lists that load as they come into view
+                viewport=_VIEWPORT,
             )
             context = await asyncio.wait_for(opening, OPENING_PATIENCE)
             try:

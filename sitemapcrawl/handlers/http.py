@@ -19,6 +19,7 @@ from sitemapcrawl.errors import LeftOut
 from sitemapcrawl.extract.headers import content_kind
 from sitemapcrawl.extract.page import PDF_BYTES
 from sitemapcrawl.records.reasons import Reason
+from sitemapcrawl.records.reply import grouped_headers
 from sitemapcrawl.urls.normalize import origin_of
 
 if TYPE_CHECKING:
@@ -63,8 +64,10 @@ class HttpDownloadHandler(BaseDownloadHandler):
             raise LeftOut(Reason.NETWORK_ERROR, f"no whole reply in {timeout:g} s") from None
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             raise LeftOut(Reason.NETWORK_ERROR, _cause(error)) from None
-        response_class = HtmlResponse if kind == "html" else Response
-        return response_class(request.url, reply.status, reply.raw_headers, body)
+        response = (HtmlResponse if kind == "html" else Response)(request.url, reply.status, body=body)
+        # Scrapy's own way compares each name with every other.
+        dict.update(response.headers, grouped_headers(reply.raw_headers))
+        return response
 
     async def close(self) -> None:
         for session in self._sessions.values():

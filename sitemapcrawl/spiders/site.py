@@ -109,7 +109,7 @@ class SiteSpider(CrawlSpider):
             reply = reply_of(response)
             reading = await self._read(reply, claim)
             if reading and reply.status == 200 and self.referee.needs_browser(reading.content):
-                reply, reading = await self._render(response)
+                reply, reading = await self._render(reply)
             result = self.referee.replied(claim.task, claim.previous, reply, reading, time.time())
         except Exception as error:
             result = self._without_reply(claim, error)
@@ -166,16 +166,16 @@ class SiteSpider(CrawlSpider):
             return await asyncio.wrap_future(self._reading_thread.submit(self._extractor.read, reply))
         return self._extractor.read(reply)
 
-    async def _render(self, response: Response) -> tuple[Reply, Reading | None]:
+    async def _render(self, plain: Reply) -> tuple[Reply, Reading | None]:
         if self._renderer is None:
             from sitemapcrawl.crawl.render import Renderer
 
             self._renderer = Renderer(self.crawler, self.options, self.worker.site)
-        reply = await self._renderer.render(response)
+        reply = await self._renderer.render(plain)
         reading = self._extractor.reader.read(reply, "html")
         # Its HTML, and the date of that, may stay the same while the page changes.
         reading.content.shell, reading.content.header_date = True, None
-        if reply.url != response.url:
+        if reply.url != plain.url:
             reading.content.refresh = reply.url
         return reply, reading
 

@@ -22,19 +22,22 @@ class LinkResolver:
             self._by_href, self._href_bytes = {}, 0
         if self._url_bytes > _CACHE_BYTES:
             self._by_url, self._url_bytes = {}, 0
-        path = base.partition("?")[0]
+        path = base.partition("#")[0].partition("?")[0]
+        folder = path[: path.rfind("/") + 1]
         on_origin = self._by_href.setdefault((origin_of(path), encoding), {})
-        in_folder = self._by_href.setdefault((path[: path.rfind("/") + 1], encoding), {})
+        in_folder = self._by_href.setdefault((folder, encoding), {})
         self._href_bytes += _ENTRY_BYTES + len(path)
 
         def first_sight(href: str) -> Link:
-            link = self._judge(base, href, encoding)
+            self._href_bytes += _ENTRY_BYTES + len(href)
             if href.startswith(("/", "http://", "https://")):
-                on_origin[href] = link
+                link = on_origin[href] = self._judge(base, href, encoding)
             # An empty href, or a bare query, names the page itself and not its folder.
             elif href[:1] > " " and href[0] not in "?#" and ":" not in href:
+                link = self._by_url.get(_joined(folder, href)) or self._judge(base, href, encoding)
                 in_folder[href] = link
-            self._href_bytes += _ENTRY_BYTES + len(href)
+            else:
+                link = self._judge(base, href, encoding)
             return link
 
         near, far = in_folder.get, on_origin.get
@@ -50,3 +53,10 @@ class LinkResolver:
             link = self._by_url[url] = self._scope.judge_resolved(url)
             self._url_bytes += _ENTRY_BYTES + len(url) + len(link.url)
         return link
+
+
+def _joined(folder: str, href: str) -> str:
+    """A quick guess at the URL. It is right if it equals one that `resolve` has made."""
+    while href.startswith("../") and folder.count("/") > 3:
+        folder, href = folder[: folder.rfind("/", 0, -1) + 1], href[3:]
+    return folder + href

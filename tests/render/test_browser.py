@@ -12,7 +12,7 @@ def test_auto_draws_shells_only(chromium, serve, crawl):
     posts = ["/first"]
     site = serve(
         {
-            "/": html("/app", "/moved", "/hidden", text="A page with words of its own. " * 30)
+            "/": html("/app", "/moved", "/hidden", "/tagged", text="A page with words of its own. " * 30)
             + "<script>fetch('/drawn')</script>",
             "/app": lambda hit: Answer(
                 shell("""say("Loading"); setTimeout(async () => {
@@ -24,13 +24,14 @@ def test_auto_draws_shells_only(chromium, serve, crawl):
             ),
             "/api": lambda hit: posts[-1] if hit.headers["Accept"] == "text/plain" else None,
             "/hidden": shell("say('Thanks'); document.head.innerHTML = '<meta name=robots content=noindex>'"),
+            "/tagged": Answer(shell("say('Thanks')"), headers={"x-robots-tag": "noindex"}),
             "/moved": shell("location.href = '/target'"),
         }
         | {path: html(text=path) for path in ("/first", "/second", "/target")}
     )
     result = crawl(site.url, render="auto")
     assert result.paths == ["/", "/app", "/first", "/target"]
-    assert result.reasons == {"/moved": "redirect", "/hidden": "noindex"}
+    assert result.reasons == {"/moved": "redirect", "/hidden": "noindex", "/tagged": "noindex"}
     assert "/drawn" not in site.requested
     assert [site.requested.count(path) for path in ("/app", "/target")] == [1, 1]
 

@@ -135,6 +135,15 @@ def test_the_cache_changes_no_link(some):
 
 
 @seeded
+@given(st.lists(st.lists(st.sampled_from(["../", "./", "/", "a/", "b", "?", ":", " ", "\\"]), max_size=4)))
+def test_a_url_met_from_another_folder_is_the_same_link(spellings):
+    resolver = LinkResolver(SCOPE)
+    some = ["".join(pieces) for pieces in spellings]
+    for base in (ROOT + path for path in ("", "a/", "a/a/b", "a//a/", "a/b#a/", "a/b?a/")):
+        assert resolver.links(base, some) == [SCOPE.judge(href, base) for href in some]
+
+
+@seeded
 @given(st.lists(st.integers(-(2**63), 2**63 - 1)))
 def test_keys_pack_and_unpack(keys):
     assert list(unpack_keys(pack_keys(keys))) == keys
