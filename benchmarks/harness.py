@@ -1,5 +1,6 @@
 """Timing whole processes, and printing their ratios."""
 
+import argparse
 import os
 import statistics
 import subprocess
@@ -92,3 +93,11 @@ def print_table(title, timings, against=None):
             f"| {one.wall / base.wall:.2f} | {one.cpu / base.cpu:.2f} | {one.megabytes / base.megabytes:.2f} |",
             flush=True,
         )
+
+
+def run_parts(description, parts):
+    """Runs those that the command line names, or else all."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", metavar="|".join(parts))
+    for name in parser.parse_args().parts or parts:
+        parts[name]()

@@ -1,9 +1,8 @@
 """A site of 20 pages, a slow site, and a million pages on each store."""
 
-import argparse
 from functools import partial
 
-from benchmarks.harness import print_table, race, scratch, served, timed_crawl
+from benchmarks.harness import print_table, race, run_parts, scratch, served, timed_crawl
 from benchmarks.peers import stock
 from benchmarks.synthetic import page, slow_tree, tree_by_nginx
 from tests.support.redis import RedisServer
@@ -53,12 +52,5 @@ def million(store, digits=6):
 PARTS = {"small": small, "latency": latency, **{name: partial(million, name) for name in ("sqlite", "redis")}}
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="|".join(PARTS))
-    for name in parser.parse_args().parts or PARTS:
-        PARTS[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, PARTS)

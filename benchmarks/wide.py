@@ -1,10 +1,9 @@
 """Each interface and feature on inputs that nothing was tuned to, and awkward sizes at one and ten times."""
 
-import argparse
 import sys
 from functools import partial
 
-from benchmarks.harness import Timing, print_table, race, scratch, served, timed, timed_crawl
+from benchmarks.harness import Timing, print_table, race, run_parts, scratch, served, timed, timed_crawl
 from benchmarks.synthetic import tree_by_nginx
 from tests.portal.mock import MockPortal
 from tests.support.nginx import MANUALS
@@ -120,13 +119,5 @@ def growth():
         )
 
 
-def main():
-    parts = {"interfaces": interfaces, "growth": growth}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="|".join(parts))
-    for name in parser.parse_args().parts or parts:
-        parts[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, {"interfaces": interfaces, "growth": growth})
