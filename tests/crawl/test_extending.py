@@ -2,6 +2,10 @@
 
 import json
 
+from scrapy.http import HtmlResponse
+
+from sitemapcrawl.linkextractors import SiteLinkExtractor
+from sitemapcrawl.options.load import load_options
 from tests.support import runs
 from tests.support.server import html, redirect
 
@@ -67,6 +71,16 @@ def test_a_feed_gets_one_item_for_each_url(serve, tmp_path):
         (200, True, None, "Home"),
         (404, False, "not_found", ""),
         (301, False, "redirect", ""),
+    ]
+
+
+def test_the_rule_of_the_options_gives_scrapy_links():
+    extractor = SiteLinkExtractor(load_options({"url": "http://shop.test/", "deny": "cart"}))
+    page = html("b?utm_source=x", "b#top", "/cart", "http://other.test/", "../c")
+    response = HtmlResponse("http://shop.test/a/", body=page.encode())
+    assert [link.url for link in extractor.extract_links(response)] == [
+        "http://shop.test/a/b",
+        "http://shop.test/c",
     ]
 
 
