@@ -87,9 +87,8 @@ class Commit(Struct, gc=False):
     retry_in: float = 0.0
     admissions: Sequence[Admission] = ()
     # Outcomes that took no request. They last for the run, do not count as seen, and show only for a key
-    # that the run has no page for. One replaces another only if its rank (0 to 9) is higher.
+    # that the run has no page for. The first under a key is kept.
     notes: Sequence[Page] = ()
-    note_rank: int = 0
 
 
 class Offer(Struct):

@@ -35,7 +35,6 @@ _STAMP_BYTES = 4
 
 pack_key = struct.Struct("<q").pack
 _page_head = struct.Struct("<cq").pack
-_note_head = struct.Struct("<cqB").pack
 _retry_head = struct.Struct("<cdq").pack
 _admission_head = struct.Struct("<cqq").pack
 _decode_grant = msgpack.Decoder(Grant).decode
@@ -166,7 +165,7 @@ class RedisStore:
             if commit.page is not None:
                 yield _page_head(b"P", commit.page.key) + encode_page(commit.page)
             for note in commit.notes:
-                yield _note_head(b"N", note.key, commit.note_rank) + encode_page(note)
+                yield _page_head(b"N", note.key) + encode_page(note)
             if commit.retry is not None:
                 yield _retry_head(b"R", commit.retry_in, commit.retry.key) + encode(commit.retry)
             for admission in commit.admissions:

@@ -29,8 +29,7 @@ from sitemapcrawl.store.sqlite_queue import Queue, QueueTally
 
 _PUT_PAGE = """INSERT INTO pages (key, run, data) VALUES (?, ?, ?)
     ON CONFLICT (key) DO UPDATE SET run = excluded.run, data = excluded.data"""
-_PUT_NOTE = """INSERT INTO notes (key, rank, data) VALUES (?, ?, ?)
-    ON CONFLICT (key) DO UPDATE SET rank = excluded.rank, data = excluded.data WHERE excluded.rank > rank"""
+_PUT_NOTE = "INSERT OR IGNORE INTO notes (key, data) VALUES (?, ?)"
 _ADD_COUNT = (
     "INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
 )
@@ -268,8 +267,7 @@ class SqliteStore:
             db.execute(_PUT_PAGE, (commit.page.key, tally.run.id, encode_page(commit.page)))
             tally.done += 1
         if commit.notes:
-            rank = commit.note_rank
-            db.executemany(_PUT_NOTE, [(note.key, rank, encode_page(note)) for note in commit.notes])
+            db.executemany(_PUT_NOTE, [(note.key, encode_page(note)) for note in commit.notes])
         if commit.retry is not None and not tally.sealed:
             queue.delay(encode(commit.retry), now + commit.retry_in)
         if commit.admissions and not tally.sealed:

@@ -203,13 +203,12 @@ def test_finishing_ends_the_run_once(a, b):
     assert a.store.pages([1]) == [None]
 
 
-def test_notes_yield_to_pages_and_to_higher_ranks(a):
+def test_notes_yield_to_pages_and_to_earlier_notes(a):
     a(
-        Commit(notes=[page(1, "low"), page(2, "low"), page(3, "low"), page(3, "later")]),
-        Commit(page=page(1, "page"), notes=[page(1, "high"), page(2, "high")], note_rank=9),
-        Commit(notes=[page(2, "middle")], note_rank=5),
+        Commit(notes=[page(1, "first"), page(2, "first"), page(3, "first"), page(3, "later")]),
+        Commit(page=page(1, "page"), notes=[page(1, "later"), page(2, "later")]),
     )
-    assert scanned(a.store) == {1: "page", 2: "high", 3: "low"}
+    assert scanned(a.store) == {1: "page", 2: "first", 3: "first"}
     assert keys(a(admit(3), claims=1)) == [3]
 
 

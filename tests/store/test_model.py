@@ -31,8 +31,7 @@ class Model:
         if commit.retry:
             self.again.append((commit.retry, 0))
         for note in commit.notes:
-            if commit.note_rank > self.notes.get(note.key, (-1,))[0]:
-                self.notes[note.key] = commit.note_rank, note
+            self.notes.setdefault(note.key, note)
         for admission in commit.admissions:
             if admission.parked:
                 self.parked.setdefault(admission.token, admission.task)
@@ -57,7 +56,7 @@ class Model:
         assert [worker.id for worker in grant.workers] == sorted(self.held)
 
     def outcomes(self):
-        return {key: note for key, (_, note) in self.notes.items()} | self.pages
+        return self.notes | self.pages
 
 
 def random_commit(dice, universe, claim):
@@ -71,7 +70,6 @@ def random_commit(dice, universe, claim):
         task(dice.choice(universe), referrer=label) if dice.random() < 0.1 else None,
         admissions=[Admission(key, task(key, referrer=label), dice.random() < 0.6) for key in some()],
         notes=[page(key, label) for key in some()],
-        note_rank=dice.randrange(3),
     )
 
 

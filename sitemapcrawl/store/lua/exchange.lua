@@ -35,12 +35,7 @@ for index = 3, #ARGV do
     tally.pages = tally.pages + call('HSET', PAGES, step:sub(2, 9), run_stamp .. step:sub(10))
     tally.done = tally.done + 1
   elseif held and kind == 'N' then
-    local key, ranked = step:sub(2, 9), step:sub(10)
-    if call('HSETNX', NOTES, key, ranked) == 1 then
-      tally.notes = tally.notes + 1
-    elseif ranked:byte() > 0 and ranked:byte() > call('HGET', NOTES, key):byte() then
-      call('HSET', NOTES, key, ranked)
-    end
+    tally.notes = tally.notes + call('HSETNX', NOTES, step:sub(2, 9), step:sub(10))
   elseif held and not sealed and kind == 'R' then
     delay(step:sub(10), now + struct.unpack('<d', step, 2), 0)
   elseif held and not sealed then

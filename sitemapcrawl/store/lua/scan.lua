@@ -15,7 +15,7 @@ local reply = {call('INFO', 'server'):match('run_id:(%x+)') or '', cursor}
 for index = 1, #pairs_found, 2 do
   local key, value = pairs_found[index], pairs_found[index + 1]
   if notes and not is_of_run(call('HGET', PAGES, key), run) then
-    reply[#reply + 1] = value:sub(2)
+    reply[#reply + 1] = value
   elseif not notes and is_of_run(value, run) then
     reply[#reply + 1] = value:sub(5)
   end
