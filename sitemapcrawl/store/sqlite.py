@@ -6,26 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from msgspec import Struct, field, msgpack
 from msgspec.structs import replace
 
 from sitemapcrawl.errors import StoreError
 from sitemapcrawl.records.page import Page
-from sitemapcrawl.store.base import (
-    SCAN_BATCH,
-    Commit,
-    Counts,
-    Evicted,
-    Grant,
-    Offer,
-    Run,
-    State,
-    Worker,
-    ended_grant,
-)
+from sitemapcrawl.store.base import SCAN_BATCH, Commit, Counts, Evicted, Grant, Offer, Run, State, ended_grant
 from sitemapcrawl.store.codec import decode_page, encode, encode_page
 from sitemapcrawl.store.sqlite_file import RUN_TABLES, SiteFile
-from sitemapcrawl.store.sqlite_queue import Queue, QueueTally
+from sitemapcrawl.store.sqlite_queue import Queue
+from sitemapcrawl.store.sqlite_tally import Tally, read_tally, write_tally
 
 _PUT_PAGE = """INSERT INTO pages (key, run, data) VALUES (?, ?, ?)
     ON CONFLICT (key) DO UPDATE SET run = excluded.run, data = excluded.data"""
@@ -44,68 +33,6 @@ _SCANS = (
 )
 
 
-class _Member(Struct):
-    worker: Worker
-    sequence: int
-    expires: float
-
-
-class _Tally(Struct):
-    """All that is small about the latest run. It is one value, read and written once a transaction."""
-
-    run: Run
-    active: float
-    queue: QueueTally = field(default_factory=QueueTally)
-    members: dict[str, _Member] = {}
-    done: int = 0
-    window: int = 0
-    paused_until: float = 0.0
-    next_turn: float = 0.0
-    leader: str | None = None
-    sealed: bool = False
-
-    @property
-    def counts(self) -> Counts:
-        return Counts(self.queue.waiting, self.queue.claimed, self.done)
-
-    @property
-    def workers(self) -> list[Worker]:
-        return [self.members[name].worker for name in sorted(self.members)]
-
-    @property
-    def drained(self) -> bool:
-        return not self.queue.waiting and not self.queue.claimed
-
-    def remove(self, worker: str, queue: Queue, *, died: bool) -> None:
-        self.members.pop(worker, None)
-        queue.reclaim(worker, died=died)
-        if self.leader == worker and not self.run.ended:
-            self.leader = None
-
-    def share_slots(self, offer: Offer) -> int:
-        own = self.members[offer.worker.id].worker
-        others = sum(member.worker.slots for member in self.members.values()) - own.slots
-        granted = max(0, min(offer.slots, offer.limit - others))
-        own.slots = max(granted, offer.busy)
-        return granted
-
-    def move_window(self, seen: int, new: int) -> None:
-        if new < seen:
-            self.window = min(self.window or new, new)
-        elif self.window == seen:
-            self.window = new
-
-    def take_turn(self, offer: Offer, now: float) -> bool:
-        self.paused_until = max(self.paused_until, now + offer.pause)
-        granted = offer.turn and now >= max(self.paused_until, self.next_turn)
-        if granted or not offer.turn:
-            self.next_turn = max(self.next_turn, now + offer.spacing)
-        return granted
-
-
-_decode_tally = msgpack.Decoder(_Tally).decode
-
-
 class SqliteStore:
     shared = False
 
@@ -119,19 +46,19 @@ class SqliteStore:
 
     def state(self) -> State:
         with self._file.transaction() as db:
-            tally = _read_tally(db)
+            tally = read_tally(db)
         if tally is None:
             return State(time.time(), None, [], Counts(), 0.0)
         return State(time.time(), tally.run, tally.workers, tally.counts, tally.active, tally.leader)
 
     def begin(self, run: Run) -> bool:
         with self._file.transaction(write=True) as db:
-            latest = _read_tally(db)
+            latest = read_tally(db)
             if run.id != (latest.run.id if latest else 0) + 1:
                 return False
             for table in RUN_TABLES:
                 db.execute(f"DELETE FROM {table}")
-            _write_tally(db, _Tally(run, run.started))
+            write_tally(db, Tally(run, run.started))
         return True
 
     def exchange(self, run: int, offer: Offer) -> Grant:
@@ -140,15 +67,7 @@ class SqliteStore:
             if tally is None or tally.run.ended:
                 return ended_grant(now)
             name, queue, was_sealed = offer.worker.id, Queue(db, tally.queue), tally.sealed
-            known = tally.members.get(name)
-            if offer.sequence != (known.sequence + 1 if known else 0):
-                raise Evicted
-            tally.active = now
-            tally.members[name] = _Member(replace(offer.worker, heard=now), offer.sequence, now + offer.lease)
-            for other, member in list(tally.members.items()):
-                if member.expires <= now and other != name:
-                    tally.remove(other, queue, died=True)
-
+            tally.hear(offer, queue, now)
             for commit in offer.commits:
                 if commit.claim is None or queue.acknowledge(commit.claim, name):
                     self._apply(db, tally, queue, commit, now)
@@ -214,7 +133,7 @@ class SqliteStore:
 
     def pages(self, keys: Sequence[int]) -> list[Page | None]:
         with self._file.transaction() as db:
-            tally = _read_tally(db)
+            tally = read_tally(db)
             run = tally.run.id if tally else 0
             found = [db.execute(_LATEST_OUTCOME, {"key": key, "run": run}).fetchone()[0] for key in keys]
         return [decode_page(data) if data else None for data in found]
@@ -262,7 +181,7 @@ class SqliteStore:
     def close(self) -> None:
         self._file.db.close()
 
-    def _apply(self, db: sqlite3.Connection, tally: _Tally, queue: Queue, commit: Commit, now: float) -> None:
+    def _apply(self, db: sqlite3.Connection, tally: Tally, queue: Queue, commit: Commit, now: float) -> None:
         if commit.page is not None:
             db.execute(_PUT_PAGE, (commit.page.key, tally.run.id, encode_page(commit.page)))
             tally.done += 1
@@ -273,9 +192,9 @@ class SqliteStore:
         if commit.admissions and not tally.sealed:
             queue.admit(commit.admissions)
 
-    def _tally_of(self, db: sqlite3.Connection, run: int) -> _Tally | None:
+    def _tally_of(self, db: sqlite3.Connection, run: int) -> Tally | None:
         """The run's tally, or None where a later run has replaced it."""
-        tally = _read_tally(db)
+        tally = read_tally(db)
         if tally is None or tally.run.id < run:
             raise StoreError(
                 f"{self._file.path} was deleted or replaced in mid-run, so nothing was published. "
@@ -284,21 +203,12 @@ class SqliteStore:
         return tally if tally.run.id == run else None
 
     @contextmanager
-    def _changing(self, run: int) -> Iterator[tuple[sqlite3.Connection, _Tally | None]]:
+    def _changing(self, run: int) -> Iterator[tuple[sqlite3.Connection, Tally | None]]:
         with self._file.transaction(write=True) as db:
             tally = self._tally_of(db, run)
             yield db, tally
             if tally:
-                _write_tally(db, tally)
-
-
-def _read_tally(db: sqlite3.Connection) -> _Tally | None:
-    data = db.execute("SELECT tally FROM site").fetchone()[0]
-    return _decode_tally(data) if data else None
-
-
-def _write_tally(db: sqlite3.Connection, tally: _Tally) -> None:
-    db.execute("UPDATE site SET tally = ?", (encode(tally),))
+                write_tally(db, tally)
 
 
 def _write_blobs(db: sqlite3.Connection, blobs: Mapping[str, bytes | None]) -> None:
