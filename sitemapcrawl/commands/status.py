@@ -4,10 +4,9 @@ import argparse
 from collections.abc import Iterator
 from contextlib import closing
 
-import msgspec
-
 from sitemapcrawl.commands.arguments import add_option_flags, given_options, given_settings
 from sitemapcrawl.crawl.identity import dead_here
+from sitemapcrawl.crawl.runs import last_result
 from sitemapcrawl.options.load import load_options
 from sitemapcrawl.records.summary import Summary
 from sitemapcrawl.report.text import duration, labelled, plural, printable, summary_text
@@ -27,8 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     given = given_options(args) | ({"url": args.site} if args.site else {})
     with closing(find_store(load_options(given, needs_source=False), given_settings(args))) as store:
-        state, result = store.state(), store.blob("result")
-        print(status_text(store.site, state, msgspec.json.decode(result, type=Summary) if result else None))
+        print(status_text(store.site, store.state(), last_result(store)))
     return 0
 
 

@@ -6,6 +6,7 @@ from sitemapcrawl.crawl.identity import dead_here
 from sitemapcrawl.errors import OptionError, SitemapError
 from sitemapcrawl.options.load import result_options
 from sitemapcrawl.options.model import Options
+from sitemapcrawl.policy.run_names import split_name
 from sitemapcrawl.records.summary import Summary
 from sitemapcrawl.store.base import Run, State, Store
 
@@ -21,8 +22,8 @@ def join_run(store: Store, options: Options, lease: float, only: int | None = No
         run = state.run
         if only is not None:
             return run if run and run.id == only and not run.ended else result_of(store, only)
-        if options.run and (result := store.blob(f"result:{options.run}")):
-            return msgspec.json.decode(result, type=Summary)
+        if options.run and (result := _named_result(store, options.run, state.now)):
+            return result
         if run and not run.ended:
             dead = dead_here(state.workers)
             for worker in dead:
@@ -42,17 +43,45 @@ def join_run(store: Store, options: Options, lease: float, only: int | None = No
 
 def result_blobs(run: Run, summary: Summary) -> dict[str, bytes | None]:
     result = msgspec.json.encode(summary)
-    blobs = {"result": result, f"result#{run.id}": result, f"result#{run.id - _RESULTS_KEPT}": None}
-    return blobs | ({f"result:{run.name}": result} if run.name else {})
+    names = ["result", _blob_by_number(run.id)] + ([_blob_by_name(run.name)] if run.name else [])
+    return dict.fromkeys(names, result)
+
+
+def last_result(store: Store) -> Summary | None:
+    return _read(store, "result")
 
 
 def result_of(store: Store, run: int) -> Summary:
-    if result := store.blob(f"result#{run}"):
-        return msgspec.json.decode(result, type=Summary)
+    if (result := _read(store, _blob_by_number(run))) and result.run == run:
+        return result
     raise SitemapError(
         "This worker's run ended with no result: another crawl of the site replaced it, or the store lost part "
         "of it. Run the same command again."
     )
+
+
+def _named_result(store: Store, name: str, now: float) -> Summary | None:
+    result = _read(store, _blob_by_name(name))
+    if result is None or result.run_name == name:
+        return result
+    # A later run of the schedule stands in for it, unless a clock that is ahead named that run.
+    (_, due), (_, done) = split_name(name), split_name(result.run_name)
+    return result if due is not None and done is not None and due < done <= now else None
+
+
+def _blob_by_number(run: int) -> str:
+    return f"result#{run % _RESULTS_KEPT}"
+
+
+def _blob_by_name(name: str) -> str:
+    """A schedule has no last run, so all of its runs share one blob."""
+    stem, due = split_name(name)
+    return f"result:{stem}" if due is None else f"result@{stem}"
+
+
+def _read(store: Store, blob: str) -> Summary | None:
+    result = store.blob(blob)
+    return msgspec.json.decode(result, type=Summary) if result else None
 
 
 def _differences(theirs: dict[str, str], ours: dict[str, str]) -> str:

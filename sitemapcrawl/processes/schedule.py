@@ -4,12 +4,13 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
+from datetime import datetime
 
 from scrapy import Spider
 from scrapy.settings import BaseSettings
 
 from sitemapcrawl.options.model import Options
+from sitemapcrawl.policy.run_names import scheduled_name
 from sitemapcrawl.policy.schedule import parse_every
 from sitemapcrawl.processes.inherit import inherited_job, share_log_file
 from sitemapcrawl.processes.job import Job, as_arguments
@@ -42,7 +43,7 @@ async def run_on_schedule(
     anchor = 0.0 if options.run else time.time()
     while not stopping():
         started = time.time()
-        name = options.run and run_name(options.run, schedule.latest(started, anchor))
+        name = options.run and scheduled_name(options.run, schedule.latest(started, anchor))
         arguments = {**as_arguments(options, every="", run=name), **(own or {})}
         outcome = await _run_once(
             inherited_job(spider_class, arguments, settings, {"FEEDS": feeds}), stopping
@@ -58,10 +59,6 @@ async def run_on_schedule(
         # By the wall clock, which goes on while a machine sleeps.
         while time.time() < due and not stopping():
             await asyncio.sleep(_WATCH_SECONDS)
-
-
-def run_name(name: str, due: float) -> str:
-    return f"{name}@{datetime.fromtimestamp(due, UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
 async def _run_once(job: Job, stopping: Callable[[], bool]) -> str:
