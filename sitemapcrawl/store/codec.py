@@ -1,12 +1,14 @@
 """Records as bytes: msgpack, in a zstd frame where that pays."""
 
 import threading
+from collections.abc import Iterable, Iterator
 
 from msgspec import msgpack
 from zstandard import ZstdCompressor, ZstdDecompressor
 
 from sitemapcrawl.records.page import Page, Task
 
+BATCH_BYTES = 500_000
 _COMPRESS_FROM = 400
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # no msgpack array starts so
 
@@ -32,4 +34,21 @@ def encode_page(page: Page) -> bytes:
 
 
 def decode_page(data: bytes) -> Page:
-    return _decode_page(zstd.decompress(data) if data.startswith(_ZSTD_MAGIC) else data)
+    return _decode_page(_inflated(data))
+
+
+def decode_in_batches(records: Iterable[bytes]) -> Iterator[list[Page]]:
+    """Cut by size, as a page's record may be a thousand times another's."""
+    batch, size = [], 0
+    for data in map(_inflated, records):
+        batch.append(_decode_page(data))
+        size += len(data)
+        if size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _inflated(data: bytes) -> bytes:
+    return zstd.decompress(data) if data.startswith(_ZSTD_MAGIC) else data

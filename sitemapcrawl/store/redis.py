@@ -22,7 +22,7 @@ from sitemapcrawl.store.base import (
     Unavailable,
     ended_grant,
 )
-from sitemapcrawl.store.codec import decode_page, decode_task, encode, encode_page
+from sitemapcrawl.store.codec import decode_in_batches, decode_page, decode_task, encode, encode_page
 from sitemapcrawl.store.redis_feed import Feed
 from sitemapcrawl.store.redis_link import PREFIX, SITES_KEY, Link
 
@@ -126,8 +126,7 @@ class RedisStore:
                 first_server = first_server or server
                 if server != first_server:
                     raise Unavailable(f"{self.link.name} restarted while the run was being read")
-                if found:
-                    yield list(map(decode_page, found))
+                yield from decode_in_batches(found)
 
     def prune(self, before_run: int) -> None:
         cursor = None

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from sitemapcrawl.errors import StoreError
 from sitemapcrawl.records.page import Page
 from sitemapcrawl.store.base import SCAN_BATCH, Commit, Counts, Evicted, Grant, Offer, Run, State, ended_grant
-from sitemapcrawl.store.codec import decode_page, encode, encode_page
+from sitemapcrawl.store.codec import decode_in_batches, decode_page, encode, encode_page
 from sitemapcrawl.store.sqlite_file import RUN_TABLES, SiteFile
 from sitemapcrawl.store.sqlite_queue import Queue
 from sitemapcrawl.store.sqlite_tally import Tally, read_tally, write_tally
@@ -150,7 +150,7 @@ class SqliteStore:
                 if not rows:
                     break
                 after = rows[-1][0]
-                yield [decode_page(data) for _, data in rows]
+                yield from decode_in_batches(data for _, data in rows)
 
     def prune(self, before_run: int) -> None:
         # In steps, so that the workers' heartbeats get through.

@@ -9,6 +9,7 @@ from sitemapcrawl.errors import StoreError
 from sitemapcrawl.records.content import Content
 from sitemapcrawl.records.page import Page
 from sitemapcrawl.store.base import SCAN_BATCH, Admission, Commit, Counts, Evicted, Run
+from sitemapcrawl.store.codec import BATCH_BYTES
 from tests.store.members import FOREVER, Member, admit, begin, done, keys, page, scanned, task
 from tests.support.needs import wait_until
 
@@ -210,6 +211,11 @@ def test_notes_yield_to_pages_and_to_earlier_notes(a):
     )
     assert scanned(a.store) == {1: "page", 2: "first", 3: "first"}
     assert keys(a(admit(3), claims=1)) == [3]
+
+
+def test_a_scan_gives_large_pages_a_few_at_a_time(a):
+    a(*(Commit(page=page(key, "x" * (BATCH_BYTES // 3))) for key in range(10)))
+    assert sorted(map(len, a.store.scan(1))) == [1, 3, 3, 3]
 
 
 def test_a_new_run_keeps_only_pages_and_blobs(a):
