@@ -57,7 +57,8 @@ def parse_tree(text: str) -> Node:
     parts = text.split("/")
     if len(parts) < 3 or parts[0]:
         raise Undecodable("it is not a list of tokens")
-    bits = "".join(f"{byte:08b}" for byte in from_base64(parts[-1]))
+    shape = from_base64(parts[-1])
+    bits = f"{int.from_bytes(shape):0{8 * len(shape)}b}"
     above_root = Node("")
     path, position = [above_root], 0
     for token in parts[1:-1]:

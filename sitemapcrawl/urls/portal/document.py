@@ -1,7 +1,7 @@
 """The state document that every kind of portal URL maps to, and what makes two of them the same."""
 
-from collections.abc import Iterable, Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias, cast
 
 from lxml import etree
 
@@ -13,6 +13,14 @@ _DEFAULTS = {"portlet-mode": "view", "window-state": "normal"}
 _ORDER = ("selection", "locale", "portlet-mode", "window-state", "renderparameters")
 # These record how the visitor came to a page, even where a sheet keeps them.
 _HISTORY = frozenset({"mapping", "referer.url", "referer.host"})
+
+
+def finder(path: str) -> Callable[[Element], list[Element]]:
+    """Like `findall`, which is several times slower for a path with a condition."""
+    return cast("Callable[[Element], list[Element]]", etree.XPath(path, regexp=False))
+
+
+_SELECTIONS = finder(f"{NAVIGATIONAL}/selection")
 
 
 def new_state(page: str) -> tuple[Element, Element]:
@@ -40,8 +48,9 @@ def parameters(group: Element) -> Iterator[tuple[str, list[str]]]:
 
 
 def selected_page(document: Element) -> str:
-    selection = document.find(f"{NAVIGATIONAL}/selection")
-    return "" if selection is None else selection.get("selection-node") or selection.get("uri", "")
+    for selection in _SELECTIONS(document):
+        return selection.get("selection-node") or selection.get("uri", "")
+    return ""
 
 
 def tidy(element: Element) -> None:

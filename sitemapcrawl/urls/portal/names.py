@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from sitemapcrawl.urls.portal.codec import MAX_DEPTH, Node, Undecodable
-from sitemapcrawl.urls.portal.document import Element
+from sitemapcrawl.urls.portal.document import Element, finder
 
 
 class _Kind(NamedTuple):
@@ -48,6 +48,9 @@ def _root_kind(state: str, page: str, mapping: str, portlet_id: str, screen: str
     return _Kind("root", {}, {state: _Kind("state", {"Z": "type"}, states)}, "target")
 
 
+_UNKNOWN = _leaf("unknown")
+_PORTLETS = finder("state/portlet")
+
 CODECS = {
     "z1": _root_kind(state="X", page="Y", mapping="W", portlet_id="Y", screen="N"),
     "z0": _root_kind(state="X", page="Y", mapping="W", portlet_id="Y", screen="N"),
@@ -66,7 +69,7 @@ def to_document(root: Node, codec: str) -> Element:
         _fill(document, root, CODECS[codec])
     except ValueError:
         raise Undecodable("it holds characters that XML cannot") from None
-    for portlet in document.findall("state/portlet"):
+    for portlet in _PORTLETS(document):
         parent = portlet.getparent()
         if len(portlet) and portlet.attrib and parent is not None:
             for child in list(portlet):
@@ -82,14 +85,15 @@ def to_tree(document: Element, codec: str) -> Node:
 
 
 def _fill(element: Element, node: Node, kind: _Kind) -> None:
-    element.text = node.value or None
+    if node.value:
+        element.text = node.value
     for code, value in node.attributes:
-        element.set(kind.attributes.get(code, f"{kind.tag}-{code}"), value)
+        element.set(kind.attributes.get(code) or f"{kind.tag}-{code}", value)
     for child in node.children:
         if known := kind.children.get(child.code):
             _fill(etree.SubElement(element, known.tag), child, known)
         else:
-            _fill(etree.SubElement(element, kind.other_tag, code=child.code), child, _leaf("unknown"))
+            _fill(etree.SubElement(element, kind.other_tag, code=child.code), child, _UNKNOWN)
 
 
 def _node(element: Element, code: str, kind: _Kind, depth: int) -> Node:
@@ -106,7 +110,7 @@ def _node(element: Element, code: str, kind: _Kind, depth: int) -> Node:
                 node.children.append(portlets[repr(owner)])
             parent, parent_kind = portlets[repr(owner)], portlet_kind
         if own_code := child.get("code"):
-            parent.children.append(_node(child, own_code, _leaf("unknown"), depth + 1))
+            parent.children.append(_node(child, own_code, _UNKNOWN, depth + 1))
             continue
         for child_code, child_kind in parent_kind.children.items():
             if child_kind.tag == child.tag:

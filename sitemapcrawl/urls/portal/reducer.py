@@ -2,6 +2,8 @@
 
 from urllib.parse import urljoin
 
+from lxml import etree
+
 from sitemapcrawl.policy.soft404 import says_not_found
 from sitemapcrawl.records.content import Content
 from sitemapcrawl.records.page import Link
@@ -11,7 +13,8 @@ from sitemapcrawl.urls.keys import hash64, url_key
 from sitemapcrawl.urls.portal import LIFERAY, PLUTO, UPORTAL, WEBSPHERE, pluto, queries, websphere
 from sitemapcrawl.urls.portal.address import Address
 from sitemapcrawl.urls.portal.codec import Undecodable
-from sitemapcrawl.urls.portal.document import facts, to_xml
+from sitemapcrawl.urls.portal.document import Element, facts, to_xml
+from sitemapcrawl.urls.portal.recent import Recent
 from sitemapcrawl.urls.portal.sheets import Sheet
 
 _REMEMBERED = 10_000  # digests
@@ -21,7 +24,8 @@ class Portal:
     def __init__(self, option: str) -> None:
         """`option` is min, max or the path of a sheet."""
         self._sheet = Sheet(option)
-        self._shown: dict[int, str] = {}
+        self._recent: Recent[tuple[Element, list[str]]] = Recent()
+        self._shown: dict[int, int] = {}  # by digest, the hash of the first URL that showed it
         self._home: tuple[str, int] | None = None
 
     def reduce(self, url: str, *, allow_opaque: bool = False) -> Link:
@@ -29,13 +33,12 @@ class Portal:
             address = _read(url)
             if address is None:
                 return Link(url_key(url), url)
-            document = self._sheet.apply(address.document)
-            reduced = address.build(document)
+            document, stated = self._kept(address.document)
+            needs_url = not (address.place and (address.action or address.opaque))
+            reduced = address.build(document) if needs_url else url
         except Undecodable as error:
             return Link(url_key(url), url, Reason.PORTAL_UNDECODABLE, str(error))
-        key = url_key(reduced)
-        if address.place:
-            key = hash64(f"{url_key(address.place)} {facts(document)}")
+        key = hash64(f"{url_key(address.place)} {stated}") if address.place else url_key(reduced)
         if address.action:
             # It must not take the key of the page that it acts on.
             return Link(hash64(f"{key} {address.action}"), url, Reason.PORTAL_ACTION, address.action)
@@ -71,18 +74,28 @@ class Portal:
     def know_home(self, content: Content) -> None:
         self._home = _outline(content)
 
+    def _kept(self, document: Element) -> tuple[Element, list[str]]:
+        """What the sheet keeps, and the facts of that. Both are shared, so neither may be changed."""
+        xml = etree.tostring(document, encoding="unicode")
+        if (kept := self._recent.get(xml)) is None:
+            reduced = self._sheet.apply(document)
+            kept = reduced, facts(reduced)
+            self._recent.put(xml, kept, len(xml) + sum(map(len, kept[1])))
+        return kept
+
     def _looks_new(self, url: str, content: Content) -> bool:
         """With no word from the portal, a refusal shows as an error page, or as some other page again."""
         if says_not_found(content.title) or _outline(content) == self._home:
             return False
         if len(self._shown) > _REMEMBERED:
-            self._shown.popitem()
-        return self._shown.setdefault(content.digest, url) == url
+            self._shown.popitem()  # the newest, as a portal falls back on its first pages
+        own = hash64(url)
+        return self._shown.setdefault(content.digest, own) == own
 
     def _facts(self, base: str, reference: str) -> set[str] | None:
         try:
             address = _read(urljoin(base, reference)) if reference else None
-            return address and set(facts(self._sheet.apply(address.document)))
+            return address and set(self._kept(address.document)[1])
         except ValueError:  # not a URL, or not a state
             return None
 

@@ -1,6 +1,7 @@
 """WebSphere Portal and HCL Digital Experience: <path>/!ut/p/<codec>/<state>[/<delta>][/<suffix>]"""
 
 import re
+from copy import copy
 from urllib.parse import unquote
 
 from lxml import etree
@@ -9,8 +10,9 @@ from sitemapcrawl.urls.normalize import origin_of
 from sitemapcrawl.urls.portal import WEBSPHERE
 from sitemapcrawl.urls.portal.address import Address
 from sitemapcrawl.urls.portal.codec import Undecodable, decode_state, encode_state, from_base64
-from sitemapcrawl.urls.portal.document import NAVIGATIONAL, Element, selected_page
+from sitemapcrawl.urls.portal.document import NAVIGATIONAL, Element, finder, selected_page
 from sitemapcrawl.urls.portal.names import CODECS, to_document, to_tree
+from sitemapcrawl.urls.portal.recent import Recent
 
 _TAIL = re.compile(
     r"(?P<codec>[^/]*)/?(?P<state>[^/]*)"
@@ -23,6 +25,11 @@ _LOCALE = re.compile(r"(?:/ICRiSQ!!/wGkAJFsA/4NWqiA!!|/IGJJ/wDMAFkAEgA!!/4NVE)/(
 _ACTION_SUFFIX = re.compile(r"(?:^|/)pw/[^/]*/(?:act|res)(?:/|$)|(?:^|/)p0/.*=(?:LA|NJ)", re.DOTALL)
 _RENDER_SUFFIX = re.compile(r"p0/I[^=/]*=C[^=/]*(?:=(?:[EM][^=/]*)?)*/?")
 _PAGE_ID = re.compile(r"Z?6_")
+_NAVIGATIONAL_STATES = finder(NAVIGATIONAL)
+_SHARED_PARAMETERS = finder(f"{NAVIGATIONAL}[selection/@selection-node]/renderparameters[@scope]")
+
+# Most links of a page are the page's own state, each with another delta.
+_documents: Recent[Element] = Recent()
 
 
 def read(url: str) -> Address:
@@ -33,23 +40,33 @@ def read(url: str) -> Address:
     codec, suffix = parts["codec"], parts["suffix"]
     if codec not in CODECS:
         raise Undecodable(f"its codec is none of {', '.join(CODECS)}")
-    document = to_document(decode_state(unquote(parts["state"])), codec)
+    document = _decoded(parts["state"], codec)
+    states = _NAVIGATIONAL_STATES(document)
     delta = _delta_text(parts["delta"])
-    action = _action(document, delta, unquote(suffix))
-    if not action and document.find(NAVIGATIONAL) is None:
+    action = _action(delta, unquote(suffix), has_target=len(document) > len(states[:1]))
+    if not action and not states:
         raise Undecodable("it holds no navigational state")
-    opaque = "" if action or _apply(delta, document.findall(NAVIGATIONAL)[0]) else "delta"
+    opaque = "" if action or _apply(delta, states[0]) else "delta"
     if not opaque and suffix and not _RENDER_SUFFIX.fullmatch(unquote(suffix)):
         opaque = "suffix"
-    _drop_other_pages(document)
+    page = selected_page(document)
+    _drop_other_pages(document, page)
 
     def build(reduced: Element) -> str:
         slash = "" if codec == "kcxml" and not suffix else "/"
         return f"{front}/!ut/p/{codec}/{encode_state(to_tree(reduced, codec))}{slash}{suffix}{mark}{query}"
 
     unapplied = parts["delta"] or "" if action or opaque else ""
-    place = _area(front) if selected_page(document) else front
+    place = _area(front) if page else front
     return Address(document, build, action, opaque, f"{place} {unapplied} {suffix.rstrip('/')}{mark}{query}")
+
+
+def _decoded(state: str, codec: str) -> Element:
+    key = f"{codec}/{state}"
+    if (document := _documents.get(key)) is None:
+        document = to_document(decode_state(unquote(state)), codec)
+        _documents.put(key, document, len(key) + len(etree.tostring(document)))
+    return copy(document)  # lxml copies the whole tree
 
 
 def _area(front: str) -> str:
@@ -67,8 +84,8 @@ def _delta_text(delta: str | None) -> str:
         return ""
 
 
-def _action(document: Element, delta: str, suffix: str) -> str:
-    if len(document) > len(document.findall(NAVIGATIONAL)[:1]):
+def _action(delta: str, suffix: str, *, has_target: bool) -> str:
+    if has_target:
         return "its state has an action or resource target"
     if "/sa." in delta:
         return "its delta names an action"
@@ -90,10 +107,9 @@ def _apply(delta: str, state: Element) -> bool:
     return True
 
 
-def _drop_other_pages(document: Element) -> None:
+def _drop_other_pages(document: Element, page: str) -> None:
     """Shared parameters whose scope is another page say nothing about this one."""
-    for state in document.iterfind(NAVIGATIONAL + "/selection[@selection-node]/.."):
-        page = selected_page(document)
-        for group in state.findall("renderparameters[@scope]"):
-            if _PAGE_ID.match(scope := group.get("scope", "")) and scope != page:
-                state.remove(group)
+    for group in _SHARED_PARAMETERS(document):
+        scope, state = group.get("scope", ""), group.getparent()
+        if _PAGE_ID.match(scope) and scope != page and state is not None:
+            state.remove(group)
