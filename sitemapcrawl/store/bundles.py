@@ -5,7 +5,7 @@ the ledger takes several times as fast as a random one, and one row is found wit
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import chain, count
 from operator import attrgetter
 from secrets import token_hex
 
@@ -55,8 +55,27 @@ class Bundler:
         return notes
 
 
-def stored_rows(store: Store, run: int, buckets: Iterable[int] = _BUCKETS) -> Iterator[list[Page]]:
+def stored_rows(store: Store, run: int) -> Iterator[list[Page]]:
     """In batches, the rows of the run's sources that were read to their end."""
+    for notes in _stored_notes(store, run, _BUCKETS):
+        yield sorted([row for note in notes for row in _decode_rows(note.rows)], key=attrgetter("key"))
+
+
+def stored_row(store: Store, run: int, key: int) -> Page | None:
+    """Of several rows with the key, one that excludes it, else the first."""
+    packed = msgpack.encode(key)  # searching a note is far quicker than decoding it
+    notes = chain.from_iterable(_stored_notes(store, run, [key >> _SHIFT]))
+    found = [
+        row for note in notes if packed in note.rows for row in _decode_rows(note.rows) if row.key == key
+    ]
+    if not found:
+        return None
+    row = max(found, key=lambda row: bool(row.reason))
+    row.run = run
+    return row
+
+
+def _stored_notes(store: Store, run: int, buckets: Iterable[int]) -> Iterator[list[Page]]:
     sources = store.pages(list(map(hash64, SOURCES)))
     names = [page.target for page in sources if page and page.run == run and page.target]
     for bucket in buckets:
@@ -64,21 +83,9 @@ def stored_rows(store: Store, run: int, buckets: Iterable[int] = _BUCKETS) -> It
             for first in count(step=_NOTES_A_BATCH):
                 keys = [_note_key(name, bucket, number) for number in range(first, first + _NOTES_A_BATCH)]
                 notes = list(filter(None, store.pages(keys)))
-                rows = [row for note in notes for row in _decode_rows(note.rows)]
-                rows.sort(key=attrgetter("key"))
-                yield rows
+                yield notes
                 if len(notes) < _NOTES_A_BATCH:
                     break
-
-
-def stored_row(store: Store, run: int, key: int) -> Page | None:
-    """Of several rows with the key, one that excludes it, else the first."""
-    found = [row for rows in stored_rows(store, run, [key >> _SHIFT]) for row in rows if row.key == key]
-    if not found:
-        return None
-    row = max(found, key=lambda row: bool(row.reason))
-    row.run = run
-    return row
 
 
 def _note_key(name: str, bucket: int, number: int) -> int:

@@ -8,8 +8,6 @@ from urllib.parse import urlsplit
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
-from scrapy.settings import BaseSettings
-from scrapy_redis import get_redis_from_settings
 
 from sitemapcrawl.errors import StoreError
 from sitemapcrawl.store.base import FORMAT_VERSION, Evicted, Unavailable
@@ -18,7 +16,7 @@ PREFIX = f"sitemapcrawl:v{FORMAT_VERSION}"
 SITES_KEY = f"{PREFIX}:sites"
 
 _DEFAULTS = {"socket_connect_timeout": 5, "socket_timeout": 10}
-_FIXED = {
+_FIXED: dict[str, Any] = {
     # A silent second try would apply a script twice. The worker decides what follows a lost reply.
     "retry": Retry(NoBackoff(), 0),
     "retry_on_timeout": False,
@@ -111,10 +109,16 @@ class Link:
 
 
 def _client(settings: Mapping[str, Any]) -> Any:
-    own = BaseSettings(dict(settings))
-    parts = urlsplit(own.get("REDIS_URL") or "")
+    parts = urlsplit(settings.get("REDIS_URL") or "")
     if "@" in parts.path + parts.query + parts.fragment:
         raise ValueError("a part of the password would be taken for the address")
+    if settings.keys() == {"REDIS_URL"}:
+        # Importing Scrapy would be most of the time of `explain` and `status`.
+        return redis.Redis.from_url(settings["REDIS_URL"], **_DEFAULTS | _FIXED)
+    from scrapy.settings import BaseSettings
+    from scrapy_redis import get_redis_from_settings
+
+    own = BaseSettings(dict(settings))
     own["REDIS_PARAMS"] = _DEFAULTS | own.getdict("REDIS_PARAMS") | _FIXED
     own["REDIS_DECODE_RESPONSES"] = own["REDIS_ENCODING"] = None
     return get_redis_from_settings(own)

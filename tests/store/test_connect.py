@@ -66,6 +66,14 @@ assert not {"redis", "scrapy"} & sys.modules.keys()"""
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
 
 
+def test_a_redis_url_alone_imports_no_scrapy(redis_url):
+    code = """import sys
+from sitemapcrawl.store.connect import Options, open_store
+open_store(Options(url="example.com"), {"REDIS_URL": sys.argv[1]}).state()
+assert "scrapy" not in sys.modules"""
+    subprocess.run([sys.executable, "-c", code, redis_url], check=True)
+
+
 def test_workers_filter_each_others_own_requests_for_one_run(store):
     class Crawler:
         request_fingerprinter = RequestFingerprinter()

@@ -109,8 +109,9 @@ def test_a_redis_that_is_loading_is_unavailable(tmp_path):
         wait_until(loading, "Redis to say that it is loading")
 
 
-def test_a_lost_reply_is_not_sent_again(redis_server):
-    store = start(redis_server, REDIS_PARAMS={"socket_timeout": 0.5, "retry_on_timeout": True}).store
+@pytest.mark.parametrize("settings", [{}, {"REDIS_PARAMS": {"retry_on_timeout": True}}])
+def test_a_lost_reply_is_not_sent_again(redis_server, settings):
+    store = start(redis_server, REDIS_URL=f"{redis_server.url}?socket_timeout=0.5", **settings).store
     store.count(1, {"n": 0})
     with stopped(redis_server.process), pytest.raises(Unavailable):
         store.count(1, {"n": 1})
