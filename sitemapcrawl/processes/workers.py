@@ -4,6 +4,7 @@ import asyncio
 import logging
 import signal
 from collections.abc import Mapping
+from importlib import import_module
 from os import fspath
 
 from scrapy import Spider
@@ -45,6 +46,8 @@ class ExtraWorkers:
         self._watcher: asyncio.Task[None] | None = None
         if options.workers > 1:
             share_log_file(settings)
+            if can_fork():
+                import_module("aiohttp")  # or each fork would import it for itself, and start so much later
         for _ in range(options.workers - 1):
             job = self._next_job()
             encode_job(job)  # a replacement is never a fork, so find out now if it could not start
