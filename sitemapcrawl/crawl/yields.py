@@ -101,7 +101,8 @@ class YieldWatch:
         findings, kind, name = self._findings, family.kind, family.name
         evidence = self._evidence_of(family)
         path = local(task.url).partition("?")[0]
-        may_be_list = kind is Kind.DEEPER and not repeats_segment(path) and not path.rstrip("/")[-1].isdigit()
+        ends_in_number = path.rstrip("/")[-1:].isdigit()
+        may_be_list = kind is Kind.DEEPER and not repeats_segment(path) and not ends_in_number
         evidence.add_barren(sketch, words, may_be_list=may_be_list)
         for counter in (f"streak {name}", f"waste {family.group}", f"watched {family.group}"):
             findings.add(counter)
