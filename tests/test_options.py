@@ -53,6 +53,11 @@ def test_values_as_people_type_them(name, typed, value):
         ({"rules": [{"match": "a", "folow": True}]}, "'folow'.*'follow'"),
         ({"rules": [{"match": "a", "gzip": True}]}, "above the first"),
         ({"rules": [{"match": "*.pdf"}]}, "rules.*regular expression"),
+        ({"deny": "a{99999999999}"}, "deny.*regular expression"),
+        ({"max_pages": "9" * 19}, "max_pages.*whole number <="),
+        ({"max_depth": "9" * 20}, "max_depth.*whole number <="),
+        ({"output": Path("caf\udce9")}, "output.*UTF-8"),
+        ({"allow": ["a", "caf\udce9"]}, "allow.*UTF-8"),
         ({"config": "absent.toml"}, "absent.toml"),
     ],
 )

@@ -70,7 +70,7 @@ def _check_base(name: str, value: str) -> None:
 def _check_pattern(name: str, expression: str) -> None:
     try:
         re.compile(expression)
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise OptionError(f"Option {name}: {expression!r} is not a regular expression: {error}.") from None
 
 

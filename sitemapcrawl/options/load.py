@@ -80,6 +80,7 @@ def _converted(name: str, value: object) -> Any:
     field = FIELDS[name]
     if isinstance(value, PathLike):
         value = fspath(value)
+    _check_text(name, value)
     if name == "rules":
         _check_rule_names(value)
     elif name in _PATTERNS and isinstance(value, str):
@@ -113,6 +114,13 @@ def _fault(name: str, value: object, error: msgspec.ValidationError) -> str:
     expected = str(error).replace("`int | null`", "`int`").replace("`int`", "a whole number")
     expected = expected.replace("`float`", "a number").replace(", got `str`", "")
     return f"{expected}." if name == "rules" else f"{value!r} will not do. {expected}."
+
+
+def _check_text(name: str, value: object) -> None:
+    """A command line's bytes that are not UTF-8 reach us as surrogates, which the store cannot keep."""
+    for text in value if isinstance(value, list | tuple) else [value]:
+        if isinstance(text, str) and re.search(r"[\ud800-\udfff]", text):
+            raise OptionError(f"Option {name}: it holds bytes that are not UTF-8.")
 
 
 def _check_rule_names(rules: object) -> None:

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 Changefreq = Literal["always", "hourly", "daily", "weekly", "monthly", "yearly", "never"]
 Priority = Annotated[float, Meta(ge=0, le=1)]
+_LARGEST = 2**63 - 1  # that SQLite and msgpack can hold
 
 
 def _about(description: str, default: str = "") -> Meta:
@@ -98,9 +99,12 @@ class Options(Struct, frozen=True, kw_only=True):
     run: Annotated[
         str, _about("Name of a shared run. A worker that arrives after that run has ended exits at once.")
     ] = ""
-    max_pages: Annotated[Annotated[int, Meta(ge=1)] | None, _about("Stop at this many pages.")] = None
+    max_pages: Annotated[
+        Annotated[int, Meta(ge=1, le=_LARGEST)] | None, _about("Stop at this many pages.")
+    ] = None
     max_depth: Annotated[
-        Annotated[int, Meta(ge=0)] | None, _about("Follow at most this many links from the start page.")
+        Annotated[int, Meta(ge=0, le=_LARGEST)] | None,
+        _about("Follow at most this many links from the start page."),
     ] = None
     max_urls_per_file: Annotated[
         Annotated[int, Meta(ge=1, le=50_000)], _about("Most entries in a file. Files are also cut at 50 MiB.")
