@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 
 from sitemapcrawl import __version__
-from sitemapcrawl.commands.arguments import with_flag_values
+from sitemapcrawl.commands.arguments import flag_of, with_flag_values
 from sitemapcrawl.errors import OptionError, SitemapError
 from sitemapcrawl.options.load import FIELDS, suggestion
 from sitemapcrawl.report.text import printable_lines
@@ -53,8 +53,7 @@ def _unknown(word: str) -> OptionError:
     if not word.startswith("-"):
         return OptionError(f"Unexpected argument {word!r}. Options are written as --name value.")
     flag = word.partition("=")[0]
-    flags = ["--" + name.replace("_", "-") for name in FIELDS]
-    return OptionError(f"Unknown option {flag!r}.{suggestion(flag, flags)}")
+    return OptionError(f"Unknown option {flag!r}.{suggestion(flag, map(flag_of, FIELDS))}")
 
 
 if __name__ == "__main__":

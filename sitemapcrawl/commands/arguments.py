@@ -5,7 +5,11 @@ import re
 
 from sitemapcrawl.errors import OptionError
 from sitemapcrawl.options.describe import describe_options
-from sitemapcrawl.options.load import FIELDS, FLAGS, LISTS
+from sitemapcrawl.options.load import FIELDS, FLAGS, LISTS, PATTERNS
+
+
+def flag_of(option: str) -> str:
+    return "--" + option.replace("_", "-")
 
 
 def add_option_flags(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +17,7 @@ def add_option_flags(parser: argparse.ArgumentParser) -> None:
     for name, default, meaning in describe_options():
         if name == "rules":
             continue
-        flag = "--" + name.replace("_", "-")
+        flag = flag_of(name)
         text = (f"{meaning} Default: {default}." if default else meaning).replace("`", "").replace("%", "%%")
         if name in FLAGS:
             # A bare --gzip is true; the value is for overriding the config file.
@@ -30,7 +34,7 @@ def add_option_flags(parser: argparse.ArgumentParser) -> None:
 
 def with_flag_values(words: list[str]) -> list[str]:
     """Spell out a bare --gzip, so that argparse does not take the URL after it for its value."""
-    flags = {"--" + name.replace("_", "-") for name in FLAGS}
+    flags = set(map(flag_of, FLAGS))
     return [
         f"{word}=true" if word in flags and re.search(r"[.:/]", after) else word
         for word, after in zip(words, [*words[1:], ""], strict=False)
@@ -39,9 +43,7 @@ def with_flag_values(words: list[str]) -> list[str]:
 
 def given_options(args: argparse.Namespace) -> dict[str, object]:
     given = {name: value for name in FIELDS if (value := getattr(args, f"option_{name}", None)) is not None}
-    return {
-        name: ",".join(value) if name in LISTS - {"allow", "deny"} else value for name, value in given.items()
-    }
+    return {name: ",".join(value) if name in LISTS - PATTERNS else value for name, value in given.items()}
 
 
 def given_settings(args: argparse.Namespace) -> dict[str, object]:

@@ -17,10 +17,10 @@ from sitemapcrawl.options.model import Options, UrlRule
 FIELDS = {field.name: field for field in structs.fields(Options)}
 LISTS = frozenset(name for name, field in FIELDS.items() if field.default == ())
 FLAGS = frozenset(name for name, field in FIELDS.items() if isinstance(field.default, bool))
+PATTERNS = frozenset({"allow", "deny"})  # a comma is part of a regular expression
 
 # Workers of one run may differ in these.
 _PRIVATE_TO_A_WORKER = frozenset({"config", "state", "report", "concurrency", "delay", "workers", "every"})
-_PATTERNS = frozenset({"allow", "deny"})  # a comma is part of a regular expression
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
@@ -83,7 +83,7 @@ def _converted(name: str, value: object) -> Any:
     _check_text(name, value)
     if name == "rules":
         _check_rule_names(value)
-    elif name in _PATTERNS and isinstance(value, str):
+    elif name in PATTERNS and isinstance(value, str):
         value = [value] if value else []
     elif name in LISTS and isinstance(value, str):
         value = [part.strip() for part in value.split(",") if part.strip()]

@@ -32,7 +32,8 @@ def site_name(options: Options) -> str:
     """What the store calls the site. It is the same for each spelling that may redirect to another."""
     if options.url:
         url = typed_url(options.url)
-        return _bare_host(url) + _folder(url).removesuffix("/") + ("/" if _folder(url) != "/" else "")
+        folder = _folder(url)
+        return _bare_host(url) + ("" if folder == "/" else folder)
     if options.metacat:
         url = typed_url(options.metacat)
         return _bare_host(url) + urlsplit(url).path.rstrip("/")

@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import unquote_plus
 
 from sitemapcrawl.urls.dated import DATE
 from sitemapcrawl.urls.families import PAGING, escape, local
-from sitemapcrawl.urls.params import ParamStripper
+from sitemapcrawl.urls.params import any_of
 
 # Six or more letters and digits with some of each, a long number, a long run of letters, or base64.
 _TOKEN = re.compile(
@@ -64,8 +65,9 @@ def _has_token(folder: str) -> bool:
     return _TOKEN.search(folder) is not None
 
 
+@lru_cache(maxsize=256)
 def _is_kept(name: str, keep_params: tuple[str, ...]) -> bool:
-    return bool(keep_params and ParamStripper(("*",), keep_params)(f"?{name}"))
+    return any_of(keep_params).match(unquote_plus(name)) is not None
 
 
 def _is_token(value: str, written: str, long_enough: int = 2048) -> bool:

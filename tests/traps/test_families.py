@@ -71,3 +71,9 @@ def test_places_that_may_hold_a_session_id(path, without):
 )
 def test_titles_that_say_not_found(title, expected):
     assert says_not_found(title) is expected
+
+
+def test_a_kept_parameter_is_never_taken_for_a_session_id():
+    url = f"{SITE}/a?f%5Bkey%5D=9f8e7d6c5b4a&visit=1a2b3c4d5e6f"
+    assert [slot.name for slot in slots_of(url, ())] == ["f%5Bkey%5D", "visit"]
+    assert [slot.name for slot in slots_of(url, ("F[*]",))] == ["visit"]

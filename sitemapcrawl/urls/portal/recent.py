@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
-# Of XML text, which takes about twenty times as much as a tree. It need only outlast one page's links.
+# Of XML text, whose tree is many times larger. It need only outlast one page's links.
 MOST_BYTES = 50_000
 
 
