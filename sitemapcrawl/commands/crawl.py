@@ -3,6 +3,7 @@
 import argparse
 
 from sitemapcrawl.commands.arguments import add_option_flags, given_options, given_settings
+from sitemapcrawl.processes.startup import uncollected
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,7 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sitemapcrawl.processes.local import run_crawl
+    with uncollected():
+        from sitemapcrawl.processes.local import run_crawl
 
     options = given_options(args) | ({"url": args.url} if args.url else {})
     return run_crawl(options, given_settings(args))

@@ -17,6 +17,7 @@ import msgspec
 from sitemapcrawl.errors import OptionError
 from sitemapcrawl.processes import pipe
 from sitemapcrawl.processes.job import Job, Outcome, as_overrides, decode_job
+from sitemapcrawl.processes.startup import uncollected
 
 _ORPHAN_SECONDS = 3.0  # to give its claims back, once the parent is gone
 _CRASHED = 70  # EX_SOFTWARE: not a run's result, so the worker is replaced
@@ -48,7 +49,8 @@ def serve_forked(job: Job, lifeline: int, inherited: list[int]) -> NoReturn:
 def _serve(job: Job | None, lifeline: int) -> int:
     try:
         job = job or decode_job(pipe.receive(lifeline))
-        from sitemapcrawl.processes.local import run_job  # while the parent is still joining its run
+        with uncollected():
+            from sitemapcrawl.processes.local import run_job  # while the parent is still joining its run
 
         if job.by_invitation:
             job.settings.update(as_overrides({"SITEMAP_JOIN_RUN": int(pipe.receive(lifeline))}))
