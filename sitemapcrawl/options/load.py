@@ -17,10 +17,10 @@ from sitemapcrawl.options.model import Options, UrlRule
 FIELDS = {field.name: field for field in structs.fields(Options)}
 LISTS = frozenset(name for name, field in FIELDS.items() if field.default == ())
 FLAGS = frozenset(name for name, field in FIELDS.items() if isinstance(field.default, bool))
+PATTERNS = frozenset({"allow", "deny"})  # a comma is part of a regular expression
 
 # Workers of one run may differ in these.
 _PRIVATE_TO_A_WORKER = frozenset({"config", "state", "report", "concurrency", "delay", "workers", "every"})
-_PATTERNS = frozenset({"allow", "deny"})  # a comma is part of a regular expression
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
@@ -80,9 +80,10 @@ def _converted(name: str, value: object) -> Any:
     field = FIELDS[name]
     if isinstance(value, PathLike):
         value = fspath(value)
+    _check_text(name, value)
     if name == "rules":
         _check_rule_names(value)
-    elif name in _PATTERNS and isinstance(value, str):
+    elif name in PATTERNS and isinstance(value, str):
         value = [value] if value else []
     elif name in LISTS and isinstance(value, str):
         value = [part.strip() for part in value.split(",") if part.strip()]
@@ -113,6 +114,13 @@ def _fault(name: str, value: object, error: msgspec.ValidationError) -> str:
     expected = str(error).replace("`int | null`", "`int`").replace("`int`", "a whole number")
     expected = expected.replace("`float`", "a number").replace(", got `str`", "")
     return f"{expected}." if name == "rules" else f"{value!r} will not do. {expected}."
+
+
+def _check_text(name: str, value: object) -> None:
+    """A command line's bytes that are not UTF-8 reach us as surrogates, which the store cannot keep."""
+    for text in value if isinstance(value, list | tuple) else [value]:
+        if isinstance(text, str) and re.search(r"[\ud800-\udfff]", text):
+            raise OptionError(f"Option {name}: it holds bytes that are not UTF-8.")
 
 
 def _check_rule_names(rules: object) -> None:

@@ -22,7 +22,7 @@ from sitemapcrawl.store.base import (
     Unavailable,
     ended_grant,
 )
-from sitemapcrawl.store.codec import decode_page, decode_task, encode, encode_page
+from sitemapcrawl.store.codec import decode_in_batches, decode_page, decode_task, encode, encode_page
 from sitemapcrawl.store.redis_feed import Feed
 from sitemapcrawl.store.redis_link import PREFIX, SITES_KEY, Link
 
@@ -35,7 +35,6 @@ _STAMP_BYTES = 4
 
 pack_key = struct.Struct("<q").pack
 _page_head = struct.Struct("<cq").pack
-_note_head = struct.Struct("<cqB").pack
 _retry_head = struct.Struct("<cdq").pack
 _admission_head = struct.Struct("<cqq").pack
 _decode_grant = msgpack.Decoder(Grant).decode
@@ -127,8 +126,7 @@ class RedisStore:
                 first_server = first_server or server
                 if server != first_server:
                     raise Unavailable(f"{self.link.name} restarted while the run was being read")
-                if found:
-                    yield list(map(decode_page, found))
+                yield from decode_in_batches(found)
 
     def prune(self, before_run: int) -> None:
         cursor = None
@@ -166,7 +164,7 @@ class RedisStore:
             if commit.page is not None:
                 yield _page_head(b"P", commit.page.key) + encode_page(commit.page)
             for note in commit.notes:
-                yield _note_head(b"N", note.key, commit.note_rank) + encode_page(note)
+                yield _page_head(b"N", note.key) + encode_page(note)
             if commit.retry is not None:
                 yield _retry_head(b"R", commit.retry_in, commit.retry.key) + encode(commit.retry)
             for admission in commit.admissions:
