@@ -159,7 +159,10 @@ class Frontier:
         return self._worker.id
 
     def _is_starved(self) -> bool:
-        return not self._ready and len(self._out) < self.gate.slots and self.gate.workers > 1
+        """Other workers hold the claims or the slots that this one needs."""
+        gate = self.gate
+        has_room = not self._ready and len(self._out) < gate.slots
+        return gate.workers > 1 and (has_room or (not gate.slots and gate.waiting > 0))
 
     def _offer(self) -> Offer:
         since, done = self._rate_from

@@ -6,7 +6,7 @@ from sitemapcrawl.records.page import Link
 from sitemapcrawl.urls.normalize import origin_of, resolve
 from sitemapcrawl.urls.scope import Scope
 
-_CACHE_BYTES = 12_000_000  # for each of the two, roughly
+_CACHE_BYTES = 24_000_000  # roughly
 _ENTRY_BYTES = 150
 
 
@@ -15,21 +15,19 @@ class LinkResolver:
         self._scope = scope
         self._by_href: dict[tuple[str, str], dict[str, Link]] = {}
         self._by_url: dict[str, Link] = {}
-        self._href_bytes = self._url_bytes = 0
+        self._bytes = 0
 
     def links(self, base: str, hrefs: Sequence[str], encoding: str = "UTF-8") -> list[Link]:
-        if self._href_bytes > _CACHE_BYTES:
-            self._by_href, self._href_bytes = {}, 0
-        if self._url_bytes > _CACHE_BYTES:
-            self._by_url, self._url_bytes = {}, 0
+        if self._bytes > _CACHE_BYTES:
+            self._by_href, self._by_url, self._bytes = {}, {}, 0
         path = base.partition("#")[0].partition("?")[0]
         folder = path[: path.rfind("/") + 1]
         on_origin = self._by_href.setdefault((origin_of(path), encoding), {})
         in_folder = self._by_href.setdefault((folder, encoding), {})
-        self._href_bytes += _ENTRY_BYTES + len(path)
+        self._bytes += _ENTRY_BYTES + len(path)
 
         def first_sight(href: str) -> Link:
-            self._href_bytes += _ENTRY_BYTES + len(href)
+            self._bytes += _ENTRY_BYTES + len(href)
             if href.startswith(("/", "http://", "https://")):
                 link = on_origin[href] = self._judge(base, href, encoding)
             # An empty href, or a bare query, names the page itself and not its folder.
@@ -51,7 +49,7 @@ class LinkResolver:
         link = self._by_url.get(url)
         if link is None:
             link = self._by_url[url] = self._scope.judge_resolved(url)
-            self._url_bytes += _ENTRY_BYTES + len(url) + len(link.url)
+            self._bytes += _ENTRY_BYTES + len(url) + len(link.url) + len(link.original)
         return link
 
 
