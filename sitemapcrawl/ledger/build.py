@@ -1,18 +1,13 @@
 """Filling the ledger from the store, and settling what no single page could."""
 
 import sqlite3
-from collections.abc import Sequence
-
-import msgspec
 
 from sitemapcrawl.ledger.duplicates import settle_duplicates
+from sitemapcrawl.ledger.pages import insert_pages
 from sitemapcrawl.ledger.rows import insert_rows
 from sitemapcrawl.ledger.tables import empty_ledger
 from sitemapcrawl.ledger.traps import settle_traps
-from sitemapcrawl.policy.hints import changefreq_from
-from sitemapcrawl.policy.lastmod import lastmod_text
 from sitemapcrawl.policy.robots import Robots
-from sitemapcrawl.records.page import Page, Via
 from sitemapcrawl.records.reasons import Reason
 from sitemapcrawl.store.base import Run, Store
 from sitemapcrawl.store.bundles import stored_rows
@@ -24,7 +19,7 @@ def build_ledger(store: Store, run: Run, scope: Scope, robots: Robots, now: floa
     options = scope.options
     ledger = empty_ledger()
     for pages in store.scan(run.id):
-        _insert_pages(ledger, pages, scope, now)
+        insert_pages(ledger, pages, scope, now)
     if options.catalog or options.metacat:
         insert_rows(ledger, stored_rows(store, run.id), scope, now)
     if options.url:
@@ -41,40 +36,6 @@ def build_ledger(store: Store, run: Run, scope: Scope, robots: Robots, now: floa
     return ledger
 
 
-def _insert_pages(ledger: sqlite3.Connection, pages: Sequence[Page], scope: Scope, now: float) -> None:
-    options, published = scope.options, scope.site.published
-    rows = []
-    for page in pages:
-        if page.via is Via.SOURCE:
-            if page.reason:
-                ledger.execute("INSERT INTO problems VALUES ('source', ?, ?)", (page.url, page.detail))
-            continue
-        content = page.content if page.content_at and page.reason is not Reason.REDIRECT else None
-        rows.append(
-            (
-                *(page.key, page.url, page.reason and page.reason.value, published(page.url)),
-                *(lastmod_text(page.history, options.lastmod, now), page.via.value, page.detail, page.status),
-                *(
-                    page.depth,
-                    page.referrer,
-                    page.target,
-                    page.target_key,
-                    page.failed,
-                    page.links,
-                    page.sketch,
-                ),
-                *((content.title, content.digest, content.shell) if content else ("", None, False)),
-                msgspec.msgpack.encode(content.media) if content and content.media else None,
-                changefreq_from(page.history) if options.changefreq == "auto" else None,
-            )
-        )
-    ledger.executemany(
-        "INSERT OR IGNORE INTO urls (key, url, reason, loc, lastmod, via, detail, status, depth, referrer, target,"
-        f" target_key, failed, links, sketch, title, digest, shell, media, changefreq) VALUES ({'?,' * 19}?)",
-        rows,
-    )
-
-
 def _find_orphans(ledger: sqlite3.Connection) -> None:
     """Seeds that no other page links to."""
     ledger.execute("CREATE TEMP TABLE orphans (key INTEGER PRIMARY KEY)")
@@ -82,7 +43,7 @@ def _find_orphans(ledger: sqlite3.Connection) -> None:
         "INSERT INTO orphans SELECT key FROM urls WHERE via = 'seed' AND reason IS NULL"
     ).rowcount:
         return
-    for key, links in ledger.execute("SELECT key, links FROM urls WHERE length(links)"):
+    for key, links in ledger.execute("SELECT key, targets FROM links"):
         ledger.executemany(
             "DELETE FROM orphans WHERE key = ?", [(to,) for to in unpack_keys(links) if to != key]
         )

@@ -55,13 +55,14 @@ def _find_depths(ledger: sqlite3.Connection) -> None:
         """
     )
     level = "FROM depths JOIN urls USING (key) WHERE depths.depth = :depth"
+    links = "SELECT targets FROM depths JOIN links USING (key) WHERE depth = :depth"
     for depth in count():
         # A redirect or a canonical is no click away.
         follow = f"INSERT OR IGNORE INTO depths SELECT target_key, :depth {level} AND target_key NOT NULL"
         while ledger.execute(follow, {"depth": depth}).rowcount:
             pass
         added = 0
-        for keys in _link_counts(ledger.execute(f"SELECT links {level}", {"depth": depth})):
+        for keys in _link_counts(ledger.execute(links, {"depth": depth})):
             rows = ((key, depth + 1) for key in sorted(keys))
             added += ledger.executemany("INSERT OR IGNORE INTO depths VALUES (?, ?)", rows).rowcount
         if not added:
@@ -71,7 +72,8 @@ def _find_depths(ledger: sqlite3.Connection) -> None:
 def _count_inbound(ledger: sqlite3.Connection) -> None:
     ledger.execute("CREATE TEMP TABLE inbound (key INTEGER PRIMARY KEY, links INTEGER NOT NULL)")
     add = "ON CONFLICT DO UPDATE SET links = links + excluded.links"
-    for keys in _link_counts(ledger.execute("SELECT links FROM urls WHERE reason IS NULL")):
+    of_listed = "SELECT targets FROM links CROSS JOIN urls USING (key) WHERE reason IS NULL"
+    for keys in _link_counts(ledger.execute(of_listed)):
         ledger.executemany(f"INSERT INTO inbound VALUES (?, ?) {add}", sorted(keys.items()))
     ledger.execute(
         "INSERT INTO inbound SELECT target_key, sum(inbound.links) FROM urls JOIN inbound USING (key) "
@@ -79,11 +81,11 @@ def _count_inbound(ledger: sqlite3.Connection) -> None:
     )
 
 
-def _link_counts(rows: Iterable[tuple[bytes | None]]) -> Iterator[Counter[int]]:
+def _link_counts(rows: Iterable[tuple[bytes]]) -> Iterator[Counter[int]]:
     """How many of the pages link to each key, in batches of bounded size."""
     counts: Counter[int] = Counter()
     for (links,) in rows:
-        counts.update(set(unpack_keys(links or b"")))
+        counts.update(set(unpack_keys(links)))
         if len(counts) >= _BATCH:
             yield counts
             counts = Counter()

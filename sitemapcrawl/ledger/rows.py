@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Sequence
 
+from sitemapcrawl.ledger.bulk import insert_all
 from sitemapcrawl.policy.lastmod import lastmod_text
 from sitemapcrawl.records.page import Page
 from sitemapcrawl.records.reasons import Reason
@@ -17,12 +18,16 @@ _REFUSALS = "('robots', 'noindex', 'not_found', 'http_error', 'redirect', 'redir
 # An empty string stands for NULL, as the sqlite3 module is slow to bind None.
 _INSERT = f"""
 INSERT INTO urls (key, url, loc, reason, detail, lastmod, via)
-VALUES (?1, ?2, ?2, nullif(?3, ''), ?4, nullif(?5, ''), 'catalog')
+SELECT column1, column2, column2, nullif(column3, ''), column4, nullif(column5, ''), 'catalog'
+FROM ({{rows}}) WHERE true
 ON CONFLICT (key) DO UPDATE SET
-    url = ?2, loc = ?2, reason = excluded.reason, detail = ?4, lastmod = coalesce(excluded.lastmod, lastmod),
+    url = excluded.url, loc = excluded.loc, reason = excluded.reason, detail = excluded.detail,
+    lastmod = coalesce(excluded.lastmod, lastmod),
     via = 'catalog', target = '', target_key = NULL, digest = NULL, sketch = NULL, shell = 0
-WHERE ?3 != '' OR iif(
-    via = 'catalog', reason IS NULL AND ?5 > coalesce(lastmod, ''), coalesce(reason, '') NOT IN {_REFUSALS}
+WHERE excluded.reason NOT NULL OR iif(
+    via = 'catalog',
+    reason IS NULL AND excluded.lastmod > coalesce(lastmod, ''),
+    coalesce(reason, '') NOT IN {_REFUSALS}
 )"""
 
 
@@ -30,20 +35,18 @@ def insert_rows(
     ledger: sqlite3.Connection, batches: Iterable[Sequence[Page]], scope: Scope, now: float
 ) -> None:
     mode = scope.options.lastmod
-    for rows in batches:
-        ledger.executemany(
-            _INSERT,
-            [
-                (
-                    row.key,
-                    row.url,
-                    row.reason.value if row.reason else "",
-                    row.detail,
-                    lastmod_text(row.history, mode, now) or "",
-                )
-                for row in rows
-            ],
+    values = (
+        (
+            row.key,
+            row.url,
+            row.reason.value if row.reason else "",
+            row.detail,
+            lastmod_text(row.history, mode, now) or "",
         )
+        for rows in batches
+        for row in rows
+    )
+    insert_all(ledger, _INSERT, values)
     if scope.options.url:
         for folder in metacat_folders(scope.options, scope.site):
             ledger.execute(

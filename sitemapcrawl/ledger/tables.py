@@ -22,12 +22,18 @@ CREATE TABLE urls (          -- every URL met, once
     shell INTEGER NOT NULL DEFAULT 0,
     changefreq TEXT,
     priority TEXT,
-    links BLOB,              -- Page.links
     sketch BLOB,             -- Page.sketch
     media BLOB               -- msgpack of Media; once settled, exactly what the entry gets
 );
+-- Most questions are about the few URLs that are not plainly listed.
+CREATE INDEX urls_left_out ON urls (reason) WHERE reason NOT NULL;
+CREATE INDEX urls_failed ON urls (failed) WHERE failed;
+CREATE TABLE links (         -- apart, as they would be most of what each pass over `urls` reads
+    key INTEGER NOT NULL UNIQUE,
+    targets BLOB NOT NULL    -- Page.links
+);
 CREATE TABLE problems (      -- findings that need not cost a page its entry
-    kind TEXT NOT NULL,      -- canonical, hreflang, video, news, image, orphan
+    kind TEXT NOT NULL,      -- canonical, hreflang, video, news, image, orphan, source
     url TEXT NOT NULL,
     detail TEXT NOT NULL
 );
@@ -38,8 +44,8 @@ CREATE TABLE changes (       -- filled by the publisher, for a refused run too
     reason TEXT              -- of a removal
 );
 CREATE TABLE placements (    -- filled by the publisher once the files are out
-    key INTEGER NOT NULL,
-    file TEXT NOT NULL
+    file TEXT NOT NULL,
+    keys BLOB NOT NULL       -- packed like Page.links
 );
 """
 
@@ -49,6 +55,6 @@ def empty_ledger() -> sqlite3.Connection:
     ledger = sqlite3.connect("")
     ledger.executescript(
         "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA page_size=16384; PRAGMA threads=1;"
-        "PRAGMA cache_size=-20000;" + SCHEMA  # a sort takes as much again, for each of its two threads
+        "PRAGMA cache_size=-8000;" + SCHEMA  # a sort takes as much again, for each of its two threads
     )
     return ledger

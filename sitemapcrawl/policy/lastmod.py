@@ -2,7 +2,6 @@
 
 import time
 from datetime import UTC, datetime
-from typing import cast
 
 from msgspec import to_builtins
 from msgspec.structs import replace
@@ -14,6 +13,7 @@ DAY = 86_400
 KEEP_SECONDS = 7 * DAY  # how long a passing error keeps a page's entry
 _MOST_UNSTEADY = 3
 _MOST_VARIANTS = 12
+_from_timestamp = datetime.fromtimestamp
 
 _EVIDENCE = {
     "declared": "the page's own modified date",
@@ -74,7 +74,8 @@ def lastmod_text(history: History | None, mode: str, now: float) -> str | None:
         return _day(now) if mode == "today" else None
     if history.evidence == "catalog_date" or (history.evidence == "declared" and not history.lastmod % DAY):
         return _day(history.lastmod)
-    return cast(str, to_builtins(datetime.fromtimestamp(history.lastmod // 1, UTC)))  # RFC 3339, and quick
+    text: str = to_builtins(_from_timestamp(history.lastmod // 1, UTC))  # RFC 3339, and quick
+    return text
 
 
 def _watched(history: History, last_digest: int, volatile: bool) -> History:

@@ -13,6 +13,7 @@ from datetime import datetime
 from msgspec import Struct
 from xxhash import xxh3_128_digest
 
+from sitemapcrawl.ledger.bulk import insert_all
 from sitemapcrawl.options.model import Options
 from sitemapcrawl.publish.blobs import Blobs, pack, unpacked
 from sitemapcrawl.publish.survey import Survey, page_file_number
@@ -120,8 +121,8 @@ class Baseline:
     def _add(self, name: str, version: Version | None, columns: _Columns) -> None:
         self._versions[name] = version
         if number := page_file_number(name):
-            insert = f"INSERT OR IGNORE INTO published VALUES (?, ?, {number})"
-            self.size += self._ledger.executemany(insert, zip(*columns, strict=True)).rowcount
+            insert = f"INSERT OR IGNORE INTO published SELECT *, {number} FROM ({{rows}})"
+            self.size += insert_all(self._ledger, insert, zip(*columns, strict=True))
 
 
 def _read(target: Target, name: str) -> tuple[bytes, _Columns]:

@@ -13,16 +13,22 @@ def fill_changes(ledger: sqlite3.Connection, baseline: Baseline, options: Option
     ledger.execute("DELETE FROM changes")
     if not baseline.size:
         return
-    ledger.execute("CREATE INDEX IF NOT EXISTS urls_by_loc ON urls (loc, reason, lastmod)")
+    # With all that an entry needs, so that placing the entries does not jump about in the table.
+    ledger.execute(
+        "CREATE INDEX IF NOT EXISTS urls_by_loc ON urls (loc, reason, lastmod, changefreq, priority, media)"
+    )
     # A lastmod that moves because of the option, and not because of the page, is no change.
     filler = f"{datetime.fromtimestamp(now, UTC):%Y-%m-%d}" if options.lastmod == "today" else ""
     ledger.execute(
         """
         INSERT INTO changes (change, loc)
-        SELECT iif(published.loc IS NULL, 'added', 'changed'), loc
-        FROM (SELECT loc, max(lastmod) AS latest FROM urls WHERE reason IS NULL GROUP BY loc)
-        LEFT JOIN published USING (loc)
-        WHERE published.loc IS NULL OR (? AND latest != ? AND latest IS NOT published.lastmod)
+        SELECT DISTINCT iif(published.loc IS NULL, 'added', 'changed'), loc
+        FROM urls INDEXED BY urls_by_loc LEFT JOIN published USING (loc)
+        WHERE reason IS NULL AND (published.loc IS NULL OR (
+            ? AND urls.lastmod IS NOT published.lastmod AND urls.lastmod != ? AND urls.lastmod = (
+                SELECT max(lastmod) FROM urls AS twin WHERE twin.loc = urls.loc AND twin.reason IS NULL
+            )
+        ))
         """,
         (baseline.same_lastmods, filler),
     )

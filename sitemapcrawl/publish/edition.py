@@ -38,7 +38,6 @@ class Edition:
         now: float,
         still_leading: Callable[[], bool] = lambda: True,
     ) -> None:
-        ledger.execute("PRAGMA cache_size=-8000")  # it also bounds each sort, which runs no slower for that
         self._ledger = ledger
         self._store = store
         self._options = options

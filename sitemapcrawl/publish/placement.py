@@ -6,14 +6,13 @@ from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
-from msgspec import json
-
 from sitemapcrawl.options.model import Options
 from sitemapcrawl.publish.baseline import Baseline
 from sitemapcrawl.publish.survey import NEWS, PAGES, Survey
 from sitemapcrawl.sitemap.chunks import Supply
 from sitemapcrawl.sitemap.validate import MAX_NEWS_ENTRIES
 from sitemapcrawl.sitemap.writer import Entry, Row, news_entries, page_entries
+from sitemapcrawl.urls.keys import pack_keys
 
 File = tuple[str, list[Entry]]
 
@@ -56,21 +55,18 @@ class Placement:
 
     def note(self, name: str, entries: Sequence[Entry]) -> None:
         """Enter a file's keys in the table `placements`."""
-        values = {"file": name, "keys": json.encode([entry[2] for entry in entries]).decode()}
-        self._ledger.execute("INSERT INTO placements SELECT value, :file FROM json_each(:keys)", values)
+        keys = [entry[2] for entry in entries]
         if self._ledger.execute("SELECT 1 FROM twins").fetchone():
-            self._ledger.execute(
-                "INSERT INTO placements SELECT twins.key, :file FROM json_each(:keys)"
-                " JOIN twins ON listed_key = value",
-                values,
-            )
+            twins = "SELECT twins.key FROM json_each(?) JOIN twins ON listed_key = value"
+            keys += [key for (key,) in self._ledger.execute(twins, (str(keys),))]
+        self._ledger.execute("INSERT INTO placements VALUES (?, ?)", (name, pack_keys(keys)))
 
     def _in_their_places(self, survey: Survey) -> Iterator[File]:
         sort_key = _SORT_KEY[self._options.order]
         added = self._rows("loc IN (SELECT loc FROM changes WHERE change = 'added')")
         newcomers = Supply(page_entries(added), self._limit)
         placed = self._ledger.execute(
-            f"SELECT {_ROW}, number FROM urls JOIN published USING (loc) WHERE reason IS NULL"
+            f"SELECT {_ROW}, number FROM published CROSS JOIN urls USING (loc) WHERE reason IS NULL"
             f" ORDER BY number, {self._order}"
         )
         used = set()

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 
+from sitemapcrawl.ledger.bulk import insert_all
 from sitemapcrawl.records.reasons import BROKEN, Reason
 from sitemapcrawl.records.summary import BrokenLink
 from sitemapcrawl.urls.keys import unpack_keys
@@ -40,11 +41,11 @@ def trace_broken_links(ledger: sqlite3.Connection) -> None:
     dead_ends = ledger.execute("SELECT link FROM dead_ends")
     while batch := dead_ends.fetchmany(KEYS_A_PASS):
         pairs = _links_to(ledger, {link for (link,) in batch})
-        ledger.executemany("INSERT OR IGNORE INTO broken_links VALUES (?, ?)", pairs)
+        insert_all(ledger, "INSERT OR IGNORE INTO broken_links {rows}", pairs)
 
 
 def _links_to(ledger: sqlite3.Connection, keys: set[int]) -> Iterator[tuple[int, int]]:
-    for page, links in ledger.execute("SELECT key, links FROM urls WHERE length(links)"):
+    for page, links in ledger.execute("SELECT key, targets FROM links"):
         for link in keys.intersection(unpack_keys(links)):
             yield link, page
 

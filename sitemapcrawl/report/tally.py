@@ -15,8 +15,13 @@ class Tally(NamedTuple):
 
 
 def tallies(ledger: sqlite3.Connection) -> list[Tally]:
+    # Grouping sorts, so a catalog's listed rows, which are all alike, are counted as what is left over.
     ledger.execute(
         f"""CREATE TEMP TABLE IF NOT EXISTS tallies AS
-            SELECT reason, status, min(depth, {DEEPEST}), count(*), sum(failed) FROM urls GROUP BY 1, 2, 3"""
+            SELECT reason, status, min(depth, {DEEPEST}), count(*), sum(failed) FROM urls
+            WHERE reason NOT NULL OR status OR depth OR failed GROUP BY 1, 2, 3"""
     )
-    return [Tally(*row) for row in ledger.execute("SELECT * FROM tallies")]
+    counted = [Tally(*row) for row in ledger.execute("SELECT * FROM tallies")]
+    (met,) = ledger.execute("SELECT count(*) FROM urls").fetchone()
+    rest = met - sum(tally.urls for tally in counted)
+    return [Tally(None, 0, 0, rest, 0), *counted] if rest else counted

@@ -42,14 +42,15 @@ class _Stored(Struct):
 
 def verdict_blobs(ledger: sqlite3.Connection) -> dict[str, bytes | None]:
     ledger.create_function("url_key", 1, url_key, deterministic=True)
-    placements = _key_sets(ledger, "SELECT file, key FROM placements")
+    placements = dict(ledger.execute("SELECT file, keys FROM placements"))
     bare = f"reason IN {_BARE_REASONS}" + ("" if placements else " OR reason IS NULL")
     stored = _Stored(
         placed=bool(placements),
         bare=_key_sets(ledger, f"SELECT coalesce(reason, ''), key FROM urls WHERE {bare}"),
         left_out=_chunks(
             ledger,
-            f"SELECT key, reason, detail, target, referrer FROM urls WHERE reason NOT IN {_BARE_REASONS}",
+            "SELECT key, reason, detail, target, referrer FROM urls INDEXED BY urls_left_out"
+            f" WHERE reason NOT NULL AND reason NOT IN {_BARE_REASONS}",
         ),
         problems=_chunks(ledger, "SELECT url_key(url), kind, detail FROM problems"),
         removed=_chunks(ledger, "SELECT url_key(loc) FROM changes WHERE change = 'removed'"),

@@ -1,10 +1,13 @@
-"""Sitemap XML. Entries are serialized one by one, so that a file can be cut by its bytes."""
+"""Sitemap XML. Each entry has bytes of its own, so that a file can be cut by its bytes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cache
+from itertools import chain, compress, islice
 
 from lxml import etree
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from sitemapcrawl.records.media import Media
 from sitemapcrawl.sitemap.extensions import NAMESPACES, add_media
@@ -12,54 +15,72 @@ from sitemapcrawl.sitemap.reader import SITEMAP_NAMESPACE
 
 _DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 _FIELDS = ("loc", "lastmod", "changefreq", "priority")
+_BATCH = 100
 _decode_media = msgpack.Decoder(Media).decode
 
 # Plain tuples, as there may be millions.
 Row = tuple[str, str | None, str | None, str | None, bytes | None, int]  # _FIELDS, media, key
-Entry = tuple[str, str | None, int, bytes]  # loc, lastmod, key, the <url> element
+Entry = tuple[str, str | None, int, bytes, bool]  # loc, lastmod, key, the <url> element, has extensions
+
+
+class _Form:
+    """A batch of <url> elements to refill and serialize at once, several times as fast as building each."""
+
+    def __init__(self, fields: Sequence[str]) -> None:
+        self._root = etree.Element("form")
+        self._columns: dict[str, list[etree._Element]] = {name: [] for name in fields}
+        etree.SubElement(self._root, "cut")
+        for _ in range(_BATCH):
+            url = etree.SubElement(self._root, "url")
+            for name, elements in self._columns.items():
+                elements.append(etree.SubElement(url, name))
+            etree.SubElement(self._root, "cut")
+
+    def filled(self, columns: Sequence[Sequence[str | None]]) -> list[bytes]:
+        """A <url> for each row of the columns, without the fields that the row lacks."""
+        gaps = []
+        for (name, elements), texts in zip(self._columns.items(), columns, strict=True):
+            for element, text in zip(elements, texts, strict=False):
+                element.text = text or None
+            if not all(texts):
+                gaps.append(f"<{name}/>".encode())
+        xml = etree.tostring(self._root, encoding="UTF-8")
+        for gap in gaps:
+            xml = xml.replace(gap, b"")
+        return xml.split(b"<cut/>")[1 : len(columns[0]) + 1]
 
 
 def page_entries(rows: Iterable[Row]) -> Iterator[Entry]:
     """An entry for each row. Its news is left to `news_entries`."""
-    # Refilling one element of each shape is three times as fast as building one for each row.
-    shapes: dict[tuple[bool, bool, bool], list[etree._Element]] = {}
-    serialize = etree.tostring
-    for row in rows:
-        loc, lastmod, changefreq, priority, packed, key = row
-        if packed:
-            media = _decode_media(packed)
-            media.news = None
-            yield loc, lastmod, key, _with_media(row[:4], media)
-            continue
-        shape = (not lastmod, not changefreq, not priority)
-        if shape not in shapes:
-            url = _url(row[:4])
-            shapes[shape] = [url, *url]
-        elements = shapes[shape]
-        elements[1].text = loc
-        if lastmod:
-            elements[2].text = lastmod
-        if changefreq:
-            elements[-2 if priority else -1].text = changefreq
-        if priority:
-            elements[-1].text = priority
-        yield loc, lastmod, key, serialize(elements[0], encoding="UTF-8")
+    return chain.from_iterable(_entry_batches(iter(rows)))
+
+
+def _entry_batches(rows: Iterator[Row]) -> Iterator[Iterable[Entry]]:
+    form_with = cache(_Form)
+    while batch := list(islice(rows, _BATCH)):
+        *columns, media, keys = zip(*batch, strict=True)
+        used = list(map(any, columns))
+        elements = form_with(tuple(compress(_FIELDS, used))).filled(list(compress(columns, used)))
+        for at in compress(range(_BATCH), media):
+            elements[at] = _with_media(batch[at][:4], replace(_decode_media(media[at]), news=None))
+        yield zip(columns[0], columns[1], keys, elements, map(bool, media), strict=True)
 
 
 def news_entries(rows: Iterable[Row]) -> Iterator[Entry]:
     """An entry for each row that has news, with nothing else."""
     for loc, _, _, _, packed, key in rows:
         if packed and (news := _decode_media(packed).news):
-            yield loc, None, key, _with_media((loc, None, None, None), Media(news=news))
+            yield loc, None, key, _with_media((loc, None, None, None), Media(news=news)), True
 
 
-def urlset(entries: Iterable[Entry], marker: bytes = b"") -> bytes:
-    body = b"\n".join([entry[3] for entry in entries])
+def urlset(entries: Sequence[Entry], marker: bytes = b"") -> bytes:
+    extended = b"".join([entry[3] for entry in entries if entry[4]])
     used = [
-        f' xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items() if f"<{prefix}:".encode() in body
+        f' xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items() if f"<{prefix}:".encode() in extended
     ]
-    opening = f'<urlset xmlns="{SITEMAP_NAMESPACE}"{"".join(used)}>\n'.encode()
-    return b"".join([_DECLARATION, marker, opening, body, b"\n</urlset>\n"])
+    del extended  # it may be as large as the file
+    opening = _DECLARATION + marker + f'<urlset xmlns="{SITEMAP_NAMESPACE}"{"".join(used)}>'.encode()
+    return b"\n".join([opening, *[entry[3] for entry in entries], b"</urlset>\n"])
 
 
 def sitemapindex(files: Iterable[tuple[str, float]], marker: bytes) -> bytes:
@@ -76,16 +97,11 @@ def sitemapindex(files: Iterable[tuple[str, float]], marker: bytes) -> bytes:
     return b"".join([_DECLARATION, marker, etree.tostring(index, encoding="UTF-8"), b"\n"])
 
 
-def _url(values: Iterable[str | None], nsmap: dict[str, str] | None = None) -> etree._Element:
-    url = etree.Element("url", nsmap=nsmap)
+def _with_media(values: Iterable[str | None], media: Media) -> bytes:
+    url = etree.Element("url", nsmap=NAMESPACES)
     for name, value in zip(_FIELDS, values, strict=True):
         if value:
             etree.SubElement(url, name).text = value
-    return url
-
-
-def _with_media(values: Iterable[str | None], media: Media) -> bytes:
-    url = _url(values, NAMESPACES)
     add_media(url, media)
     # The namespaces are declared once, on the urlset.
     return b"<url>" + etree.tostring(url, encoding="UTF-8").partition(b">")[2]

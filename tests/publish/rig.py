@@ -12,6 +12,7 @@ from sitemapcrawl.options.model import Options
 from sitemapcrawl.publish.publisher import publish
 from sitemapcrawl.records.site import Site
 from sitemapcrawl.store.sqlite import SqliteStore
+from sitemapcrawl.urls.keys import unpack_keys
 from tests.support.runs import NS, entry_files, path_of
 
 ROOT = "https://example.com/"
@@ -69,6 +70,11 @@ class Rig:
     def changes(self):
         rows = self.ledger.execute("SELECT change, loc, reason FROM changes")
         return {path_of(loc): reason or change for change, loc, reason in rows}
+
+    @property
+    def placements(self):
+        rows = self.ledger.execute("SELECT file, keys FROM placements")
+        return {file: sorted(unpack_keys(keys)) for file, keys in rows}
 
     def files(self):
         return {path.name: path.read_bytes() for path in self.out.iterdir() if path.is_file()}

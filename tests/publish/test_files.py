@@ -53,9 +53,7 @@ def test_order_and_a_loc_that_two_rows_share(rig):
     rig.publish(rows)
     assert rig.layout() == {"sitemap1.xml": ["/a", "/b", "/aa"]}
     assert b"2020-01-01" in rig.files()["sitemap1.xml"]
-    assert sorted(rig.ledger.execute("SELECT * FROM placements")) == [
-        (n, "sitemap1.xml") for n in (1, 2, 3, 4)
-    ]
+    assert rig.placements == {"sitemap1.xml": [1, 2, 3, 4]}
     rig.publish([*rows, "/ab", "/ab"], order="url")
     assert rig.layout() == {"sitemap1.xml": ["/a", "/aa", "/ab", "/b"]}
     assert rig.changes == {"/ab": "added"}
@@ -88,7 +86,7 @@ def test_an_unchanged_site_rewrites_nothing(rig, zipped, lose_state):
     result = rig.publish(reversed(pages(7)), gzip=zipped, max_urls_per_file=3)
     assert (rig.files(), identities()) == before
     assert not (result.rewritten or result.first or rig.changes)
-    assert rig.ledger.execute("SELECT count(*) FROM placements").fetchone() == (7,)
+    assert sum(map(len, rig.placements.values())) == 7
 
 
 @pytest.mark.parametrize("lose_state", [False, True])

@@ -8,13 +8,14 @@ from sitemapcrawl.urls.keys import pack_keys
 def priorities(links, redirects=None, given=None):
     """Page 0 is the start. The stored depths are nonsense, as they may be after a race."""
     ledger = empty_ledger()
-    rows = [(key, None, None, pack_keys(to), (given or {}).get(key)) for key, to in links.items()]
-    rows += [(key, "redirect", target, None, None) for key, target in (redirects or {}).items()]
+    rows = [(key, None, None, (given or {}).get(key)) for key, to in links.items()]
+    rows += [(key, "redirect", target, None) for key, target in (redirects or {}).items()]
     ledger.executemany(
-        "INSERT INTO urls (key, reason, target_key, links, priority, url, via, depth)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, '', iif(?1, 'link', 'start'), 9 - ?1)",
+        "INSERT INTO urls (key, reason, target_key, priority, url, via, depth)"
+        " VALUES (?1, ?2, ?3, ?4, '', iif(?1, 'link', 'start'), 9 - ?1)",
         rows,
     )
+    ledger.executemany("INSERT INTO links VALUES (?, ?)", [(key, pack_keys(to)) for key, to in links.items()])
     assign_priorities(ledger)
     return dict(ledger.execute("SELECT key, priority FROM urls WHERE priority NOT NULL"))
 

@@ -26,7 +26,8 @@ def ledger_of(urls, changes=(), problems=(), notices=()):
     for path, columns in urls.items():
         url = absolute(path)
         row = {"key": url_key(url), "url": url, "loc": url, "via": "link", "status": 200} | columns
-        row["links"] = pack_keys([url_key(absolute(link)) for link in row.get("links", ())])
+        links = pack_keys([url_key(absolute(link)) for link in row.pop("links", ())])
+        ledger.execute("INSERT INTO links VALUES (?, ?)", (row["key"], links))
         row["referrer"] = absolute(row.get("referrer", ""))
         row["target"] = absolute(row.get("target", ""))
         row["target_key"] = url_key(row["target"]) if row["target"].startswith(ORIGIN) else None

@@ -4,7 +4,7 @@ import pytest
 
 from sitemapcrawl.report import verdicts
 from sitemapcrawl.report.verdicts import Verdict, Verdicts, verdict_blobs
-from sitemapcrawl.urls.keys import url_key
+from sitemapcrawl.urls.keys import pack_keys, url_key
 from tests.report.ledgers import absolute, ledger_of
 
 
@@ -17,7 +17,9 @@ def test_every_url_gets_back_what_the_ledger_said(monkeypatch, published):
     urls = {path: {"reason": reason, "detail": path * (reason == "trap")} for path, reason in reasons.items()}
     ledger = ledger_of(urls, [("removed", "/gone", "unlinked"), ("added", "/1", None)], problems)
     if published:
-        ledger.execute("INSERT INTO placements SELECT key, substr(url, -1) FROM urls WHERE reason IS NULL")
+        for file in "0123456789":
+            keys = [url_key(absolute(path)) for path in reasons if path[-1] == file and not reasons[path]]
+            ledger.execute("INSERT INTO placements VALUES (?, ?)", (file, pack_keys(keys)))
     blobs = verdict_blobs(ledger)
     assert ("placements" in blobs) == published
 
@@ -34,7 +36,7 @@ def test_every_url_gets_back_what_the_ledger_said(monkeypatch, published):
 
 def test_the_halves_of_two_keys_are_no_key():
     ledger = ledger_of({})
-    ledger.executemany("INSERT INTO placements VALUES (?, 'f')", [(1 << 32,), (2,)])
+    ledger.execute("INSERT INTO placements VALUES ('f', ?)", [pack_keys([1 << 32, 2])])
     blobs = verdict_blobs(ledger)
     stored = Verdicts(blobs["verdicts"], blobs["placements"])
     assert (stored.files(2), stored.files(1 + (2 << 32))) == (["f"], [])
