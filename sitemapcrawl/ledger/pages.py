@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from msgspec import msgpack
 
-from sitemapcrawl.ledger.bulk import insert_all
+from sitemapcrawl.ledger.bulk import NULL, insert_all
 from sitemapcrawl.policy.hints import changefreq_from
 from sitemapcrawl.policy.lastmod import lastmod_text
 from sitemapcrawl.records.page import Page, Via
@@ -34,21 +34,21 @@ def _row(page: Page, scope: Scope, now: float) -> tuple[object, ...]:
     return (
         page.key,
         page.url,
-        page.reason and str(page.reason),
+        str(page.reason) if page.reason else NULL,
         scope.site.published(page.url),
-        lastmod_text(page.history, scope.options.lastmod, now),
+        lastmod_text(page.history, scope.options.lastmod, now) or NULL,
         str(page.via),
         page.detail,
         page.status,
         page.depth,
         page.referrer,
         page.target,
-        page.target_key,
-        page.failed,
-        page.sketch,
+        NULL if page.target_key is None else page.target_key,
+        int(page.failed),
+        page.sketch or NULL,
         content.title if content else "",
-        content.digest if content else None,
-        content.shell if content else False,
-        msgpack.encode(content.media) if content and content.media else None,
-        changefreq_from(page.history) if scope.options.changefreq == "auto" else None,
+        content.digest if content else NULL,
+        int(content.shell) if content else 0,
+        msgpack.encode(content.media) if content and content.media else NULL,
+        changefreq_from(page.history) if scope.options.changefreq == "auto" else NULL,
     )

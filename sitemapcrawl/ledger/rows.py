@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Sequence
 
-from sitemapcrawl.ledger.bulk import insert_all
+from sitemapcrawl.ledger.bulk import NULL, insert_all
 from sitemapcrawl.policy.lastmod import lastmod_text
 from sitemapcrawl.records.page import Page
 from sitemapcrawl.records.reasons import Reason
@@ -15,11 +15,9 @@ from sitemapcrawl.urls.scope import Scope
 _REFUSALS = "('robots', 'noindex', 'not_found', 'http_error', 'redirect', 'redirect_loop')"
 
 # A row that excludes a URL always wins. Of rows that list it, the latest does.
-# An empty string stands for NULL, as the sqlite3 module is slow to bind None.
 _INSERT = f"""
 INSERT INTO urls (key, url, loc, reason, detail, lastmod, via)
-SELECT column1, column2, column2, nullif(column3, ''), column4, nullif(column5, ''), 'catalog'
-FROM ({{rows}}) WHERE true
+SELECT column1, column2, column2, column3, column4, column5, 'catalog' FROM ({{rows}}) WHERE true
 ON CONFLICT (key) DO UPDATE SET
     url = excluded.url, loc = excluded.loc, reason = excluded.reason, detail = excluded.detail,
     lastmod = coalesce(excluded.lastmod, lastmod),
@@ -39,9 +37,9 @@ def insert_rows(
         (
             row.key,
             row.url,
-            row.reason.value if row.reason else "",
+            str(row.reason) if row.reason else NULL,
             row.detail,
-            lastmod_text(row.history, mode, now) or "",
+            lastmod_text(row.history, mode, now) or NULL,
         )
         for rows in batches
         for row in rows

@@ -1,15 +1,11 @@
 """Which pages link to a URL that is broken, directly or through redirects."""
 
 import sqlite3
-from collections.abc import Iterator
 
 from sitemapcrawl.ledger.bulk import insert_all
+from sitemapcrawl.ledger.links import links_to
 from sitemapcrawl.records.reasons import BROKEN, Reason
 from sitemapcrawl.records.summary import BrokenLink
-from sitemapcrawl.urls.keys import unpack_keys
-
-# The links of all pages are read once for so many dead ends, which bounds the memory.
-KEYS_A_PASS = 250_000
 
 _DEAD_ENDS = f"""
 CREATE TEMP TABLE dead_ends (link INTEGER PRIMARY KEY, broken INTEGER NOT NULL);
@@ -38,16 +34,8 @@ def trace_broken_links(ledger: sqlite3.Connection) -> None:
     if ledger.execute("SELECT 1 FROM sqlite_temp_master WHERE name = 'dead_ends'").fetchone():
         return
     ledger.executescript(_DEAD_ENDS)
-    dead_ends = ledger.execute("SELECT link FROM dead_ends")
-    while batch := dead_ends.fetchmany(KEYS_A_PASS):
-        pairs = _links_to(ledger, {link for (link,) in batch})
-        insert_all(ledger, "INSERT OR IGNORE INTO broken_links {rows}", pairs)
-
-
-def _links_to(ledger: sqlite3.Connection, keys: set[int]) -> Iterator[tuple[int, int]]:
-    for page, links in ledger.execute("SELECT key, targets FROM links"):
-        for link in keys.intersection(unpack_keys(links)):
-            yield link, page
+    pairs = links_to(ledger, "SELECT link FROM dead_ends")
+    insert_all(ledger, "INSERT OR IGNORE INTO broken_links {rows}", pairs)
 
 
 def count_broken(ledger: sqlite3.Connection) -> int:

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from sitemapcrawl.records.summary import Summary
@@ -34,7 +34,8 @@ class Folder(Count):
 def folder_tree(ledger: sqlite3.Connection, summary: Summary) -> list[Folder]:
     """The largest folders, from those at the top. One that holds only another folder is passed over."""
     sample: Counter[str] = Counter()
-    for url, count in _by_folder(ledger.execute(f"{_VALID} LIMIT {SAMPLE}")):
+    counts: Iterable[tuple[str, Count]] = list(_by_folder(ledger.execute(f"{_VALID} LIMIT {SAMPLE}")))
+    for url, count in counts:
         for above in _upward(url):
             sample[above] += count.met
     # A folder is no smaller than one inside it, and sorts before it, so each one kept has its parent.
@@ -43,8 +44,10 @@ def folder_tree(ledger: sqlite3.Connection, summary: Summary) -> list[Folder]:
     if not folders:
         return []
 
-    parents = set(map(_parent, folders))
-    for url, count in _all_by_folder(ledger, summary, next(url for url in folders if url not in parents)):
+    if summary.met > SAMPLE:
+        parents = set(map(_parent, folders))
+        counts = _all_by_folder(ledger, summary, next(url for url in folders if url not in parents))
+    for url, count in counts:
         for above in _upward(url):
             if folder := folders.get(above):
                 folder.listed += count.listed

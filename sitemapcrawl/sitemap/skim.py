@@ -19,13 +19,14 @@ _HEAD = re.compile(
 )
 _END = b"</url>"
 # Only what needs no second look: no fragment, no character reference, no space around a value.
+# An empty alternative is quicker than `?`, and one set of characters than a choice between escapes.
 _ENTRY = re.compile(
-    rf"{_SPACE}<url>{_SPACE}"
-    r"<loc>((?:[A-Za-z0-9\-._~!$'()*+,;=:@/?]++|%[0-9A-Fa-f]{2}|&amp;)++)</loc>"
-    rf"{_SPACE}(?:<lastmod>({values.DAY}(?:{values.TIME}(?:{values.ZONE}))?)</lastmod>{_SPACE})?"
-    rf"(?:<changefreq>(?:{'|'.join(values.CHANGEFREQS)})</changefreq>{_SPACE})?"
-    rf"(?:<priority>(?:0|1|0\.[0-9]+|1\.0+)</priority>{_SPACE})?</url>"
+    rf"{_SPACE}<url>{_SPACE}<loc>([A-Za-z0-9\-._~!$'()*+,;=:@/?%&]++)</loc>{_SPACE}"
+    rf"(?:<lastmod>({values.DAY}(?:{values.TIME}(?:{values.ZONE})|))</lastmod>{_SPACE}|)"
+    rf"(?:<changefreq>(?:{'|'.join(values.CHANGEFREQS)})</changefreq>{_SPACE}|)"
+    rf"(?:<priority>(?:0|1|0\.[0-9]+|1\.0+)</priority>{_SPACE}|)</url>"
 )
+_BAD_ESCAPE = re.compile("%(?![0-9A-Fa-f][0-9A-Fa-f])")
 
 
 class Skimmer:
@@ -61,8 +62,10 @@ class Skimmer:
             return False
         lines = "\n" + "\n".join(urls)
         if "&" in lines:
+            if lines.count("&") != lines.count("&amp;"):
+                return False
             urls = lines.replace("&amp;", "&").split()
-        if values.url_problem(urls[0]):
+        if _BAD_ESCAPE.search(lines) or values.url_problem(urls[0]):
             return False
         place = self.place or Place(urls[0], whole_host=True)
         hashes = set(map(hash, urls))

@@ -27,7 +27,7 @@ _ABSOLUTE = re.compile(r"https?://[^/?#]", re.IGNORECASE)
 _ESCAPED = re.compile(rf"((?i:https?)://[{_CHARACTER}%\[\]]++){_REST}(?:#{_REST})?", re.ASCII)
 _is_origin = lru_cache(maxsize=256)(URL.can_parse)
 DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
-TIME = r"T[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?"
+TIME = r"T[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+|)"
 ZONE = "Z|[+-](?:(?:0[0-9]|1[0-3]):[0-5][0-9]|14:00)"
 _DATE = re.compile(f"{DAY}(?P<time>{TIME}(?P<zone>{ZONE})?)?")
 _DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)", re.ASCII)

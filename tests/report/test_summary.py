@@ -1,9 +1,9 @@
 import msgspec
 import pytest
 
+from sitemapcrawl.ledger import links
 from sitemapcrawl.records.outcome import Publication
 from sitemapcrawl.records.summary import BrokenLink, Summary
-from sitemapcrawl.report import broken
 from sitemapcrawl.report.text import duration, printable, summary_text
 from tests.report.ledgers import GONE, ORIGIN, PUBLISHED, ledger_of, messy_ledger, redirect, summary_of
 
@@ -73,7 +73,7 @@ def test_a_first_run_has_no_diff_and_standard_output_no_sitemap_line():
 
 @pytest.mark.parametrize("keys_a_pass", [1, 1000])
 def test_a_broken_url_counts_once_and_only_if_a_page_links_to_it(monkeypatch, keys_a_pass):
-    monkeypatch.setattr(broken, "KEYS_A_PASS", keys_a_pass)
+    monkeypatch.setattr(links, "KEYS_A_PASS", keys_a_pass)
     ledger = ledger_of(
         {
             "/": {"links": ["/gone", "/old", "/a", "/ring"]},
