@@ -3,6 +3,7 @@
 import sqlite3
 
 from sitemapcrawl.ledger.duplicates import settle_duplicates
+from sitemapcrawl.ledger.orphans import find_orphans
 from sitemapcrawl.ledger.pages import insert_pages
 from sitemapcrawl.ledger.rows import insert_rows
 from sitemapcrawl.ledger.tables import empty_ledger
@@ -11,7 +12,6 @@ from sitemapcrawl.policy.robots import Robots
 from sitemapcrawl.records.reasons import Reason
 from sitemapcrawl.store.base import Run, Store
 from sitemapcrawl.store.bundles import stored_rows
-from sitemapcrawl.urls.keys import unpack_keys
 from sitemapcrawl.urls.scope import Scope
 
 
@@ -25,7 +25,7 @@ def build_ledger(store: Store, run: Run, scope: Scope, robots: Robots, now: floa
     if options.url:
         settle_duplicates(ledger, scope)
         settle_traps(ledger, scope)
-        _find_orphans(ledger)
+        find_orphans(ledger)
     if options.max_pages:
         _keep_first(ledger, options.max_pages)
     if options.images or options.videos or options.hreflang or options.news:
@@ -34,23 +34,6 @@ def build_ledger(store: Store, run: Run, scope: Scope, robots: Robots, now: floa
         settle_media(ledger, options, scope.site, scope, robots, now)
     _apply_hints(ledger, scope)
     return ledger
-
-
-def _find_orphans(ledger: sqlite3.Connection) -> None:
-    """Seeds that no other page links to."""
-    ledger.execute("CREATE TEMP TABLE orphans (key INTEGER PRIMARY KEY)")
-    if not ledger.execute(
-        "INSERT INTO orphans SELECT key FROM urls WHERE via = 'seed' AND reason IS NULL"
-    ).rowcount:
-        return
-    for key, links in ledger.execute("SELECT key, targets FROM links"):
-        ledger.executemany(
-            "DELETE FROM orphans WHERE key = ?", [(to,) for to in unpack_keys(links) if to != key]
-        )
-    ledger.execute(
-        "INSERT INTO problems SELECT 'orphan', url, 'no page links to it' FROM orphans JOIN urls USING (key)"
-        " ORDER BY url"
-    )
 
 
 def _keep_first(ledger: sqlite3.Connection, max_pages: int) -> None:

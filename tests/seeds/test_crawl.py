@@ -1,6 +1,8 @@
+import csv
 import gzip
 
 from tests.check.samples import index, url, urlset
+from tests.support.runs import path_of
 from tests.support.server import Answer, html
 
 PAGES = {
@@ -24,6 +26,30 @@ def test_seeds_pass_the_same_checks_as_links(serve, crawl, tmp_path):
     assert result.summary["problems"]["orphan"] == 2
     assert "/private" not in server.requested
     assert other.requested == []
+
+
+def test_a_seed_is_no_orphan_where_a_link_leads_to_it_indirectly(serve, crawl, tmp_path):
+    def moved(path):
+        return Answer(status=301, headers={"Location": path})
+
+    server = serve(
+        {
+            "/": html(text="no links"),
+            "/hub": html("/older", "/copy", text="hub"),
+            "/older": moved("/old"),
+            "/old": moved("/moved"),
+            "/copy": html(head='<link rel="canonical" href="/original">', text="copy"),
+            "/vain": html("/mirror", text="links only to itself"),
+            "/mirror": moved("/vain"),
+            "/unlinked": moved("/lonely"),
+            **{path: html(text=path) for path in ("/moved", "/original", "/lonely")},
+        }
+    )
+    (tmp_path / "seeds.txt").write_text("/hub\n/moved\n/original\n/vain\n/unlinked\n/lonely")
+    crawl(server.url, seeds="seeds.txt")
+    problems = (tmp_path / "sitemap-report/problems.csv").read_text("utf-8-sig").splitlines()
+    orphans = [path_of(url) for kind, url, _ in csv.reader(problems) if kind == "orphan"]
+    assert orphans == ["/hub", "/lonely", "/vain"]
 
 
 def test_the_last_output_as_seeds(serve, crawl):
