@@ -2,22 +2,21 @@
 
 import sqlite3
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import lru_cache, partial
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
+from sitemapcrawl.extract.dates import parse_w3c
 from sitemapcrawl.ledger.alternates import Alternates, Report
 from sitemapcrawl.options.model import Options
 from sitemapcrawl.policy.robots import Robots
 from sitemapcrawl.records.media import Media, News, Video
 from sitemapcrawl.records.site import Site
+from sitemapcrawl.sitemap.values import NEWS_SECONDS, past_date
 from sitemapcrawl.urls.normalize import origin_of
 from sitemapcrawl.urls.scope import Scope
 
-_DAY = 86_400
-NEWS_AGE = 2 * _DAY
 _NOTHING = Media()
 _decode = msgpack.Decoder(Media).decode
 
@@ -123,10 +122,10 @@ def _video(video: Video, page_loc: str, files: _Files, report: Report) -> Video 
 
 
 def _news(news: News, name: str, now: float, report: Report) -> News | None:
-    age = now - datetime.fromisoformat(news.publication_date).replace(tzinfo=UTC).timestamp()
-    if age > NEWS_AGE:
+    # By the validator's own rules, as one fault there would hold back the whole sitemap.
+    if (parse_w3c(news.publication_date) or 0) < now - NEWS_SECONDS:
         return None
-    if age < -_DAY:  # a day allows for a date without a zone
+    if past_date(now)(news.publication_date):
         report(f"The article is left out: its publication_date, {news.publication_date}, is in the future")
     elif not news.title:
         report("The article is left out: it lacks a title")

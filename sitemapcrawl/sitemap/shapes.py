@@ -19,7 +19,6 @@ from sitemapcrawl.sitemap.values import (
     words,
 )
 
-_NEWS_SECONDS = 2 * 24 * 3600
 _MISSPELT_NAMESPACE = re.compile(r"\{(?:\}|.*(?:sitemaps\.org|sitemap-(?:image|video|news)|w3\.org/.*xhtml))")
 
 
@@ -128,7 +127,7 @@ def _news(now: float) -> Shape:
     past = values.past_date(now)
 
     def recent(text: str) -> str:
-        oldest = now - _NEWS_SECONDS - values.CLOCK_SLACK
+        oldest = now - values.NEWS_SECONDS - values.CLOCK_SLACK
         return past(text) or ("is more than two days old" if values.instants(text)[1] < oldest else "")
 
     genre = "(PressRelease|Satire|Blog|OpEd|Opinion|UserGenerated)"

@@ -14,6 +14,7 @@ from sitemapcrawl.sitemap.reader import XML_SPACE
 Check = Callable[[str], str]
 
 MAX_URL_LENGTH = 2047
+NEWS_SECONDS = 2 * 24 * 3600  # how long an article is news
 CLOCK_SLACK = 600  # seconds by which the writer's clock may differ from ours
 _EARLIEST_ZONE = 14 * 3600  # a day begins this much sooner there than in UTC
 

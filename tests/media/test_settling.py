@@ -10,6 +10,7 @@ from sitemapcrawl.options.model import Options
 from sitemapcrawl.policy.robots import Robots
 from sitemapcrawl.records.media import Media, News, Video
 from sitemapcrawl.records.site import Site
+from sitemapcrawl.sitemap.values import past_date
 from sitemapcrawl.urls.keys import url_key
 from sitemapcrawl.urls.scope import Scope
 from tests.media.reading import EVERYTHING
@@ -139,3 +140,13 @@ def test_news_of_the_last_two_days():
     }
     assert sorted(problems) == ["future", "language", "title"]
     assert all(name in details[0] for name, details in problems.items())
+
+
+@pytest.mark.parametrize(
+    ("date", "kept"),
+    [("2024-05-10T12:05:00+00:00", True), ("2024-05-10T15:00:00+00:00", False), ("2024-05-11", True)],
+)
+def test_an_article_dated_ahead_is_kept_only_if_the_validator_takes_it(date, kept):
+    settled, problems = settle({"a": Media(news=News(date, "Tea", "en"))})
+    assert ("a" in settled) == kept == (not past_date(NOW)(date))
+    assert ("a" in problems) != kept
