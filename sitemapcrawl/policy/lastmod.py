@@ -13,7 +13,9 @@ DAY = 86_400
 KEEP_SECONDS = 7 * DAY  # how long a passing error keeps a page's entry
 _MOST_UNSTEADY = 3
 _MOST_VARIANTS = 12
-_from_timestamp = datetime.fromtimestamp
+_YEAR_ONE = datetime.min.replace(
+    tzinfo=UTC
+).timestamp()  # a database's least date, east of UTC, lies before it
 
 _EVIDENCE = {
     "declared": "the page's own modified date",
@@ -70,11 +72,11 @@ def lastmod_text(history: History | None, mode: str, now: float) -> str | None:
     """The entry's `lastmod` under the option of that name."""
     if mode == "none":
         return None
-    if history is None or history.lastmod is None or history.lastmod > now:
+    if history is None or history.lastmod is None or not _YEAR_ONE <= history.lastmod <= now:
         return _day(now) if mode == "today" else None
     if history.evidence == "catalog_date" or (history.evidence == "declared" and not history.lastmod % DAY):
         return _day(history.lastmod)
-    text: str = to_builtins(_from_timestamp(history.lastmod // 1, UTC))  # RFC 3339, and quick
+    text: str = to_builtins(datetime.fromtimestamp(history.lastmod // 1, UTC))  # RFC 3339, and quick
     return text
 
 

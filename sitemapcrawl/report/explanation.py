@@ -161,7 +161,8 @@ def _lastmod(recall: Recall, page: Page) -> str:
     if mode == "today":
         return "the day of the run, as lastmod=today says where there is no evidence"
     if page.history and page.history.lastmod:
-        return f"none: {describe(page.history)} lies in the future"
+        when = "in the future" if page.history.lastmod > now else "before the year 1"
+        return f"none: {describe(page.history)} lies {when}"
     return f"none: {describe(page.history) if page.history else 'no evidence of when it changed'}"
 
 

@@ -1,6 +1,7 @@
 """The rules of lastmod and changefreq, over many nights."""
 
 import random
+from datetime import datetime
 
 import pytest
 
@@ -118,6 +119,7 @@ def test_digests_that_were_made_differently_are_not_compared():
         (History(18_000 * DAY, "catalog_date"), "auto", "2019-04-14"),
         (History(18_000 * DAY, "catalog"), "auto", "2019-04-14T00:00:00Z"),
         (History(START + 1, "catalog"), "auto", None),
+        (History(datetime.fromisoformat("0001-01-01T00:00+01:00").timestamp(), "catalog"), "auto", None),
         (History(START, "header"), "none", None),
         (History(), "auto", None),
         (None, "today", "2020-09-13"),
