@@ -7,7 +7,8 @@ from pathlib import Path
 
 from sitemapcrawl.errors import OptionError
 from sitemapcrawl.extract.columns import BLANKS, may_say_who_reads, read_flag, roles_of
-from sitemapcrawl.extract.table import Batch, open_table
+from sitemapcrawl.extract.table import open_table
+from sitemapcrawl.extract.table_file import Batch
 from sitemapcrawl.extract.typed_dates import AmbiguousDate, proven_orders, read_date, read_timestamps
 from sitemapcrawl.records.content import History
 from sitemapcrawl.records.objects import Objects

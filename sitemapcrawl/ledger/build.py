@@ -3,6 +3,7 @@
 import sqlite3
 
 from sitemapcrawl.ledger.duplicates import settle_duplicates
+from sitemapcrawl.ledger.hints import apply_hints
 from sitemapcrawl.ledger.orphans import find_orphans
 from sitemapcrawl.ledger.pages import insert_pages
 from sitemapcrawl.ledger.rows import insert_rows
@@ -31,8 +32,8 @@ def build_ledger(store: Store, run: Run, scope: Scope, robots: Robots, now: floa
     if options.images or options.videos or options.hreflang or options.news:
         from sitemapcrawl.ledger.media import settle_media
 
-        settle_media(ledger, options, scope.site, scope, robots, now)
-    _apply_hints(ledger, scope)
+        settle_media(ledger, scope, robots, now)
+    apply_hints(ledger, scope)
     return ledger
 
 
@@ -42,33 +43,4 @@ def _keep_first(ledger: sqlite3.Connection, max_pages: int) -> None:
         "UPDATE urls SET reason = ? WHERE key IN (SELECT key FROM urls WHERE reason IS NULL"
         " ORDER BY via = 'catalog', depth, length(url), url LIMIT -1 OFFSET ?)",
         (Reason.MAX_PAGES.value, max_pages),
-    )
-
-
-def _apply_hints(ledger: sqlite3.Connection, scope: Scope) -> None:
-    options = scope.options
-    if options.changefreq not in (None, "auto"):
-        ledger.execute("UPDATE urls SET changefreq = ?", (options.changefreq,))
-    if isinstance(options.priority, float):
-        ledger.execute("UPDATE urls SET priority = ?", (_decimal(options.priority),))
-    if options.priority == "auto":
-        from sitemapcrawl.ledger.priority import assign_priorities
-
-        assign_priorities(ledger)
-    if any(rule.changefreq or rule.priority is not None for rule in options.rules):
-        ledger.executemany(
-            "UPDATE urls SET changefreq = coalesce(?, changefreq), priority = coalesce(?, priority) WHERE key = ?",
-            (
-                (rule.changefreq, None if rule.priority is None else _decimal(rule.priority), key)
-                for key, url in ledger.execute("SELECT key, url FROM urls WHERE reason IS NULL")
-                if (rule := scope.rule_for(url))
-            ),
-        )
-
-
-def _decimal(priority: float) -> str:
-    return (
-        f"{priority:.1f}"
-        if round(priority, 1) == priority
-        else f"{priority:.4f}".rstrip("0").removesuffix(".")
     )

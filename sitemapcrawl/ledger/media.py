@@ -9,10 +9,8 @@ from msgspec.structs import replace
 
 from sitemapcrawl.extract.dates import parse_w3c
 from sitemapcrawl.ledger.alternates import Alternates, Report
-from sitemapcrawl.options.model import Options
 from sitemapcrawl.policy.robots import Robots
 from sitemapcrawl.records.media import Media, News, Video
-from sitemapcrawl.records.site import Site
 from sitemapcrawl.sitemap.values import NEWS_SECONDS, past_date
 from sitemapcrawl.urls.normalize import origin_of
 from sitemapcrawl.urls.scope import Scope
@@ -21,15 +19,13 @@ _NOTHING = Media()
 _decode = msgpack.Decoder(Media).decode
 
 
-def settle_media(
-    ledger: sqlite3.Connection, options: Options, site: Site, scope: Scope, robots: Robots, now: float
-) -> None:
+def settle_media(ledger: sqlite3.Connection, scope: Scope, robots: Robots, now: float) -> None:
     """Rewrite urls.media, and put what was left out into `problems`. urls.reason must be final."""
 
     def report(kind: str, url: str, detail: str) -> None:
         ledger.execute("INSERT INTO problems VALUES (?, ?, ?)", (kind, url, detail))
 
-    files = _Files(site, scope, robots)
+    options, files = scope.options, _Files(scope, robots)
     alternates = Alternates(ledger, scope, files.published)
     ledger.execute("UPDATE urls SET media = NULL WHERE reason IS NOT NULL AND media IS NOT NULL")
     if options.hreflang:
@@ -62,11 +58,11 @@ def _pages(ledger: sqlite3.Connection) -> Iterator[tuple[int, str, str, Media]]:
 class _Files:
     """The images, videos and players that pages name, which are never fetched."""
 
-    def __init__(self, site: Site, scope: Scope, robots: Robots) -> None:
-        self._site = site
+    def __init__(self, scope: Scope, robots: Robots) -> None:
+        self._site = scope.site
         self._scope = scope
         self._robots = robots
-        self._entry_origin = origin_of(site.entry_root)
+        self._entry_origin = origin_of(scope.site.entry_root)
         self.judge = lru_cache(maxsize=10_000)(self._judge)  # a logo is on every page
 
     def published(self, url: str) -> str:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from sitemapcrawl.errors import OptionError
-from sitemapcrawl.extract.table import LONGEST_LINE
+from sitemapcrawl.extract.table_file import LONGEST_LINE
 from sitemapcrawl.extract.typed_dates import read_date
 from sitemapcrawl.options.model import Options
 from sitemapcrawl.sources.catalog import catalog_origin

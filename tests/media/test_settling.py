@@ -29,9 +29,7 @@ def settle(pages, reasons=None):
             "INSERT INTO urls (key, url, loc, reason, media, via) VALUES (?, ?, ?, ?, ?, 'link')", row
         )
     options = Options(**EVERYTHING)
-    settle_media(
-        ledger, options, SITE, Scope(options, SITE), Robots("User-agent: *\nDisallow: /private/"), NOW
-    )
+    settle_media(ledger, Scope(options, SITE), Robots("User-agent: *\nDisallow: /private/"), NOW)
     settled = {
         url.removeprefix(OWN): msgpack.decode(media, type=Media)
         for url, media in ledger.execute("SELECT url, media FROM urls WHERE media IS NOT NULL")
