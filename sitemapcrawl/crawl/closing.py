@@ -13,6 +13,7 @@ from sitemapcrawl.errors import SitemapError
 from sitemapcrawl.ledger.build import build_ledger
 from sitemapcrawl.ledger.review import review
 from sitemapcrawl.policy.robots import Robots
+from sitemapcrawl.publish.indexnow import announce
 from sitemapcrawl.publish.publisher import publish
 from sitemapcrawl.records.outcome import Publication
 from sitemapcrawl.records.summary import Summary
@@ -44,8 +45,8 @@ def close_run(
                 else:
                     publication = publish(ledger, store, options, site, now, still_leading, settings)
                 summary = summarize(ledger, publication, options, site, run, time.time())
-                if summary.published and options.indexnow_key:
-                    _announce(store, scope, summary)
+                if summary.published and options.indexnow_key and (notice := announce(store, options, site)):
+                    summary.notices.append(notice)
                 try:
                     write_report(ledger, summary, options)
                 except SitemapError as error:
@@ -70,10 +71,3 @@ def context_blobs(scope: Scope, robots: Robots) -> dict[str, bytes | None]:
         "options": msgspec.json.encode(scope.options),
         "robots": robots.text.encode(),
     }
-
-
-def _announce(store: Store, scope: Scope, summary: Summary) -> None:
-    from sitemapcrawl.publish.indexnow import announce
-
-    if notice := announce(store, scope.options, scope.site):
-        summary.notices.append(notice)

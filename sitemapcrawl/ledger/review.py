@@ -3,7 +3,7 @@
 import sqlite3
 
 from sitemapcrawl.options.model import Options
-from sitemapcrawl.policy.lastmod import KEEP_SECONDS
+from sitemapcrawl.policy.lastmod import DAY, KEEP_SECONDS
 
 
 def review(ledger: sqlite3.Connection, options: Options) -> str:
@@ -19,7 +19,7 @@ def review(ledger: sqlite3.Connection, options: Options) -> str:
     if kept:
         _notice(
             ledger,
-            f"Pages that failed this time and keep their entry, for {KEEP_SECONDS / 86400:.0f} days at most: "
+            f"Pages that failed this time and keep their entry, for {KEEP_SECONDS / DAY:.0f} days at most: "
             f"{kept:,.0f}.",
         )
     if shells and options.render == "off":

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sitemapcrawl.policy.sessions import lone_pattern
 from sitemapcrawl.policy.traps import Sketch, Trait
 from sitemapcrawl.records.reasons import Reason
+from sitemapcrawl.report.text import plural
 from sitemapcrawl.urls.families import Kind, family_of, local, repeats_segment
 from sitemapcrawl.urls.scope import Scope
 from sitemapcrawl.urls.tokens import slots_of
@@ -139,7 +140,7 @@ def _notices(ledger: sqlite3.Connection) -> Iterator[str]:
     patterns = 0
     for pattern, count, patterns in ledger.execute(query, (Reason.TRAP.value, _MOST_NOTICES)):  # noqa: B007
         yield (
-            f"Cut a crawler trap: left out {_urls(count)} matching {pattern} that led to nothing new. "
+            f"Cut a crawler trap: left out {plural(count, 'URL')} matching {pattern} that led to nothing new. "
             f"If they are real pages, {_rule(pattern)}"
         )
     if patterns > _MOST_NOTICES:
@@ -147,13 +148,9 @@ def _notices(ledger: sqlite3.Connection) -> Iterator[str]:
     opaque = "SELECT count(*) FROM urls WHERE reason = ?"
     if count := ledger.execute(opaque, (Reason.PORTAL_OPAQUE.value,)).fetchone()[0]:
         yield (
-            f"Skipped {_urls(count)} with a portal delta that is not understood and may hide an action. "
+            f"Skipped {plural(count, 'URL')} with a portal delta that is not understood and may hide an action. "
             f"If you know that they are safe, {_rule(_PORTAL_PATTERN)}"
         )
-
-
-def _urls(count: int) -> str:
-    return "1 URL" if count == 1 else f"{count:,} URLs"
 
 
 def _rule(pattern: str) -> str:

@@ -73,10 +73,19 @@ def lastmod_text(history: History | None, mode: str, now: float) -> str | None:
     if mode == "none":
         return None
     if history is None or history.lastmod is None or not _YEAR_ONE <= history.lastmod <= now:
-        return _day(now) if mode == "today" else None
+        return day_text(now) if mode == "today" else None
     if history.evidence == "catalog_date" or (history.evidence == "declared" and not history.lastmod % DAY):
-        return _day(history.lastmod)
-    text: str = to_builtins(datetime.fromtimestamp(history.lastmod // 1, UTC))  # RFC 3339, and quick
+        return day_text(history.lastmod)
+    return time_text(history.lastmod)
+
+
+def day_text(moment: float) -> str:
+    return "%04d-%02d-%02d" % time.gmtime(moment)[:3]  # noqa: UP031
+
+
+def time_text(moment: float) -> str:
+    """As in 2024-05-31T18:30:00Z. msgspec writes it several times as fast as strftime."""
+    text: str = to_builtins(datetime.fromtimestamp(moment // 1, UTC))
     return text
 
 
@@ -99,10 +108,6 @@ def _changed(history: History, digest: int, when: float, evidence: str) -> Histo
         changes=history.changes + 1,
         interval=interval,
     )
-
-
-def _day(moment: float) -> str:
-    return "%04d-%02d-%02d" % time.gmtime(moment)[:3]  # noqa: UP031
 
 
 def _last_sight(previous: Page, history: History) -> float:

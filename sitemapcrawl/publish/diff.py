@@ -1,9 +1,9 @@
 """What a run adds, changes and removes, against the baseline."""
 
 import sqlite3
-from datetime import UTC, datetime
 
 from sitemapcrawl.options.model import Options
+from sitemapcrawl.policy.lastmod import day_text
 from sitemapcrawl.publish.baseline import Baseline
 from sitemapcrawl.records.reasons import Reason
 
@@ -18,7 +18,7 @@ def fill_changes(ledger: sqlite3.Connection, baseline: Baseline, options: Option
         "CREATE INDEX IF NOT EXISTS urls_by_loc ON urls (loc, reason, lastmod, changefreq, priority, media)"
     )
     # A lastmod that moves because of the option, and not because of the page, is no change.
-    filler = f"{datetime.fromtimestamp(now, UTC):%Y-%m-%d}" if options.lastmod == "today" else ""
+    filler = day_text(now) if options.lastmod == "today" else ""
     ledger.execute(
         """
         INSERT INTO changes (change, loc)

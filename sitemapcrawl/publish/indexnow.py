@@ -11,6 +11,7 @@ from sitemapcrawl import __version__
 from sitemapcrawl.options.model import Options
 from sitemapcrawl.publish.blobs import Blobs, pack, unpacked
 from sitemapcrawl.records.site import Site
+from sitemapcrawl.report.text import plural
 from sitemapcrawl.urls.normalize import origin_of
 
 BATCH = 10_000  # the protocol's limit
@@ -67,8 +68,8 @@ def announce(store: Blobs, options: Options, site: Site) -> str:
     except Exception as error:  # the sitemap is out, and nothing here may undo that
         failure = " ".join(str(error).split()) or type(error).__name__
     if not failure:
-        return f"Announced {_urls(sent)} through IndexNow." if sent else ""
-    return f"IndexNow failed: {failure}. Announced {_urls(sent)}; kept {len(backlog):,} for the next run."
+        return f"Announced {plural(sent, 'URL')} through IndexNow." if sent else ""
+    return f"IndexNow failed: {failure}. Announced {plural(sent, 'URL')}; kept {len(backlog):,} for the next run."
 
 
 def _post(urls: list[str], options: Options, origin: str) -> str:
@@ -99,7 +100,3 @@ def _backlog(store: Blobs, origin: str) -> list[str]:
 
 def _keep(store: Blobs, origin: str, urls: list[str]) -> None:
     store.put_blobs({f"indexnow:{origin}": pack(urls) if urls else None})
-
-
-def _urls(count: int) -> str:
-    return "1 URL" if count == 1 else f"{count:,} URLs"

@@ -2,10 +2,10 @@
 
 import sqlite3
 from collections import Counter
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from sitemapcrawl.options.model import Options
+from sitemapcrawl.policy.lastmod import time_text
 from sitemapcrawl.records.outcome import Publication
 from sitemapcrawl.records.site import Site
 from sitemapcrawl.records.summary import Summary
@@ -40,8 +40,8 @@ def summarize(
         site=site.root,
         run=run.id,
         run_name=run.name,
-        started=timestamp(run.started),
-        finished=timestamp(now),
+        started=time_text(run.started),
+        finished=time_text(now),
         seconds=round(max(now - run.started, 0), 1),
         met=listed + left_out.total(),
         listed=listed,
@@ -62,10 +62,6 @@ def summarize(
         sitemap_url=publication.index_url,
         report=options.report,
     )
-
-
-def timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def _commonest(ledger: sqlite3.Connection, value: str, rows: str) -> dict[str, int]:

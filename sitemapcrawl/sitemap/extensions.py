@@ -3,14 +3,9 @@
 from lxml import etree
 
 from sitemapcrawl.records.media import Media, News, Video
+from sitemapcrawl.sitemap.reader import NAMESPACES
 from sitemapcrawl.sitemap.text import xml_safe
 
-NAMESPACES = {
-    "xhtml": "http://www.w3.org/1999/xhtml",
-    "image": "http://www.google.com/schemas/sitemap-image/1.1",
-    "video": "http://www.google.com/schemas/sitemap-video/1.1",
-    "news": "http://www.google.com/schemas/sitemap-news/0.9",
-}
 _XHTML, _IMAGE, _VIDEO, _NEWS = (f"{{{uri}}}" for uri in NAMESPACES.values())
 
 # In the schema's order. Video's fields have the elements' names.

@@ -12,12 +12,13 @@ from msgspec import Struct
 from sitemapcrawl.sitemap.faults import Unreadable
 
 SITEMAP_NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
-EXTENSION_NAMESPACES = {
-    "http://www.google.com/schemas/sitemap-image/1.1": "image",
-    "http://www.google.com/schemas/sitemap-video/1.1": "video",
-    "http://www.google.com/schemas/sitemap-news/0.9": "news",
-    "http://www.w3.org/1999/xhtml": "xhtml",
+NAMESPACES = {
+    "xhtml": "http://www.w3.org/1999/xhtml",
+    "image": "http://www.google.com/schemas/sitemap-image/1.1",
+    "video": "http://www.google.com/schemas/sitemap-video/1.1",
+    "news": "http://www.google.com/schemas/sitemap-news/0.9",
 }
+_PREFIXES = {uri: prefix for prefix, uri in NAMESPACES.items()}
 ENTRY_OF_ROOT = {"urlset": "url", "sitemapindex": "sitemap"}
 XML_SPACE = " \t\r\n"
 
@@ -57,12 +58,8 @@ class Entry(NamedTuple):
     is_sitemap: bool  # it stands in an index
 
 
-def read_sitemap(stream: BinaryIO, name: str) -> Iterator[Entry]:
-    """The entries of a urlset or an index, valid or not. Raises Unreadable. The stream must be seekable."""
-    return read_entries(unpack(stream, name), name)
-
-
 def read_entries(chunks: Iterable[bytes], name: str) -> Iterator[Entry]:
+    """The entries of a urlset or an index, valid or not. Raises Unreadable."""
     for element in Document(chunks, name):
         if element.name in ("url", "sitemap") and (loc := element.value("loc")):
             yield Entry(loc, element.value("lastmod") or None, element.line, element.name == "sitemap")
@@ -185,8 +182,8 @@ class Document:
         if len(self._names) >= MAX_ENTRY_ELEMENTS:
             raise self._refusal(f"the file has more than {MAX_ENTRY_ELEMENTS:,} kinds of element")
         namespace, _, name = tag.rpartition("}")
-        if namespace in EXTENSION_NAMESPACES:
-            name = f"{EXTENSION_NAMESPACES[namespace]}:{name}"
+        if namespace in _PREFIXES:
+            name = f"{_PREFIXES[namespace]}:{name}"
         elif namespace != self.namespace:
             name = f"{{{namespace}}}{name}"
         self._names[tag] = name

@@ -6,11 +6,13 @@ It reports nothing. From the first block with anything in it that it cannot vouc
 import re
 from collections import deque
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import chain
 
+from sitemapcrawl.policy.lastmod import DAY, day_text
 from sitemapcrawl.sitemap import values
 from sitemapcrawl.sitemap.values import Place
+from sitemapcrawl.urls.scope import MAX_URL_LENGTH
 
 _SPACE = "[ \t\n]*+"
 _HEAD = re.compile(
@@ -34,7 +36,7 @@ class Skimmer:
         self.place = place  # if there is none, the first entry sets it
         self.seen: set[int] = set()  # a hash of each URL passed over
         self._lastmod_problem = values.past_date(now)
-        self._yesterday = f"{datetime.fromtimestamp(now - 86_400, UTC):%Y-%m-%d}"
+        self._yesterday = day_text(now - DAY)
         self._most_entries = most_entries
 
     def skim(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -72,7 +74,7 @@ class Skimmer:
         faultless = (
             lines.count("\n" + place.folder.replace("&", "&amp;")) == len(urls)
             and not values.DOT_SEGMENT.search(lines)
-            and max(map(len, urls)) <= values.MAX_URL_LENGTH
+            and max(map(len, urls)) <= MAX_URL_LENGTH
             and len(hashes) == len(urls) <= self._most_entries - len(self.seen)
             and self.seen.isdisjoint(hashes)
         )

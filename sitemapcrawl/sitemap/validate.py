@@ -10,8 +10,6 @@ from sitemapcrawl.sitemap.shapes import entry_shapes, is_foreign, unknown_elemen
 from sitemapcrawl.sitemap.skim import Skimmer
 from sitemapcrawl.sitemap.values import Place
 
-__all__ = ["Fault", "validate_file"]
-
 MAX_ENTRIES = 50_000
 MAX_NEWS_ENTRIES = 1_000
 

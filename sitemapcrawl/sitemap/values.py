@@ -10,10 +10,10 @@ from ada_url import URL
 
 from sitemapcrawl.options.model import Changefreq
 from sitemapcrawl.sitemap.reader import XML_SPACE
+from sitemapcrawl.urls.scope import MAX_URL_LENGTH
 
 Check = Callable[[str], str]
 
-MAX_URL_LENGTH = 2047
 NEWS_SECONDS = 2 * 24 * 3600  # how long an article is news
 CLOCK_SLACK = 600  # seconds by which the writer's clock may differ from ours
 _EARLIEST_ZONE = 14 * 3600  # a day begins this much sooner there than in UTC

@@ -1,7 +1,6 @@
 """Sitemap XML. Each entry has bytes of its own, so that a file can be cut by its bytes."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from functools import cache
 from itertools import chain, compress, islice
 
@@ -9,9 +8,10 @@ from lxml import etree
 from msgspec import msgpack
 from msgspec.structs import replace
 
+from sitemapcrawl.policy.lastmod import time_text
 from sitemapcrawl.records.media import Media
-from sitemapcrawl.sitemap.extensions import NAMESPACES, add_media
-from sitemapcrawl.sitemap.reader import SITEMAP_NAMESPACE
+from sitemapcrawl.sitemap.extensions import add_media
+from sitemapcrawl.sitemap.reader import NAMESPACES, SITEMAP_NAMESPACE
 
 _DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 _FIELDS = ("loc", "lastmod", "changefreq", "priority")
@@ -91,9 +91,7 @@ def sitemapindex(files: Iterable[tuple[str, float]], marker: bytes) -> bytes:
         sitemap = etree.SubElement(index, "sitemap")
         sitemap.tail = "\n"
         etree.SubElement(sitemap, "loc").text = url
-        etree.SubElement(
-            sitemap, "lastmod"
-        ).text = f"{datetime.fromtimestamp(changed, UTC):%Y-%m-%dT%H:%M:%SZ}"
+        etree.SubElement(sitemap, "lastmod").text = time_text(changed)
     return b"".join([_DECLARATION, marker, etree.tostring(index, encoding="UTF-8"), b"\n"])
 
 

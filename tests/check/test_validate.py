@@ -8,7 +8,7 @@ import pytest
 from lxml import etree
 
 from sitemapcrawl.sitemap.faults import Unreadable
-from sitemapcrawl.sitemap.reader import MAX_BYTES, Entry, read_sitemap, unpack
+from sitemapcrawl.sitemap.reader import MAX_BYTES, Entry, read_entries, unpack
 from sitemapcrawl.sitemap.skim import Skimmer
 from tests.check.samples import (
     NAMESPACE,
@@ -198,7 +198,7 @@ def test_an_external_entity_is_neither_read_nor_requested(tmp_path, serve):
 def test_a_gzip_bomb_is_refused_long_before_its_end(opening):
     bomb = io.BytesIO(gzip.compress((HEAD + opening).encode()) + gzip.compress(b" " * (1 << 20)) * 2000)
     with pytest.raises(Unreadable, match="no entry ends within 8 MiB"):
-        list(read_sitemap(bomb, "bomb.gz"))
+        list(read_entries(unpack(bomb, "bomb.gz"), "bomb.gz"))
     assert bomb.tell() < len(bomb.getvalue()) / 10
 
 
@@ -214,7 +214,7 @@ def test_a_fault_prints_as_one_short_harmless_line():
 
 def test_the_reader_yields_entries_of_both_kinds():
     def read(content):
-        return list(read_sitemap(io.BytesIO(gzip.compress(content.encode())), "s.xml"))
+        return list(read_entries(unpack(io.BytesIO(gzip.compress(content.encode())), "s.xml"), "s.xml"))
 
     assert read(urlset(url(" x?a&amp;b ", tags(lastmod="2020-01-01") + image()), "<url/>", url())) == [
         Entry("x?a&b", "2020-01-01", 3, False),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from sitemapcrawl.crawl.render import _FLAGS
 from sitemapcrawl.options.model import Options
 from sitemapcrawl.records.outcome import Publication
 from sitemapcrawl.records.summary import Summary
@@ -12,21 +13,12 @@ from tests.support.needs import program
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="needs the package playwright")
 
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-
 
 @pytest.fixture(scope="module")
 def browser():
     executable = program("chromium")
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=QUIET)
+        yield playwright.chromium.launch(executable_path=executable, args=_FLAGS)
 
 
 @pytest.fixture
