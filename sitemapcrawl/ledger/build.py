@@ -1,22 +1,18 @@
 """Filling the ledger from the store, and settling what no single page could."""
 
 import sqlite3
-from collections.abc import Sequence
-
-import msgspec
 
 from sitemapcrawl.ledger.duplicates import settle_duplicates
+from sitemapcrawl.ledger.hints import apply_hints
+from sitemapcrawl.ledger.orphans import find_orphans
+from sitemapcrawl.ledger.pages import insert_pages
 from sitemapcrawl.ledger.rows import insert_rows
 from sitemapcrawl.ledger.tables import empty_ledger
 from sitemapcrawl.ledger.traps import settle_traps
-from sitemapcrawl.policy.hints import changefreq_from
-from sitemapcrawl.policy.lastmod import lastmod_text
 from sitemapcrawl.policy.robots import Robots
-from sitemapcrawl.records.page import Page, Via
 from sitemapcrawl.records.reasons import Reason
 from sitemapcrawl.store.base import Run, Store
 from sitemapcrawl.store.bundles import stored_rows
-from sitemapcrawl.urls.keys import unpack_keys
 from sitemapcrawl.urls.scope import Scope
 
 
@@ -24,72 +20,21 @@ def build_ledger(store: Store, run: Run, scope: Scope, robots: Robots, now: floa
     options = scope.options
     ledger = empty_ledger()
     for pages in store.scan(run.id):
-        _insert_pages(ledger, pages, scope, now)
+        insert_pages(ledger, pages, scope, now)
     if options.catalog or options.metacat:
         insert_rows(ledger, stored_rows(store, run.id), scope, now)
     if options.url:
         settle_duplicates(ledger, scope)
         settle_traps(ledger, scope)
-        _find_orphans(ledger)
+        find_orphans(ledger)
     if options.max_pages:
         _keep_first(ledger, options.max_pages)
     if options.images or options.videos or options.hreflang or options.news:
         from sitemapcrawl.ledger.media import settle_media
 
-        settle_media(ledger, options, scope.site, scope, robots, now)
-    _apply_hints(ledger, scope)
+        settle_media(ledger, scope, robots, now)
+    apply_hints(ledger, scope)
     return ledger
-
-
-def _insert_pages(ledger: sqlite3.Connection, pages: Sequence[Page], scope: Scope, now: float) -> None:
-    options, published = scope.options, scope.site.published
-    rows = []
-    for page in pages:
-        if page.via is Via.SOURCE:
-            if page.reason:
-                ledger.execute("INSERT INTO problems VALUES ('source', ?, ?)", (page.url, page.detail))
-            continue
-        content = page.content if page.content_at and page.reason is not Reason.REDIRECT else None
-        rows.append(
-            (
-                *(page.key, page.url, page.reason and page.reason.value, published(page.url)),
-                *(lastmod_text(page.history, options.lastmod, now), page.via.value, page.detail, page.status),
-                *(
-                    page.depth,
-                    page.referrer,
-                    page.target,
-                    page.target_key,
-                    page.failed,
-                    page.links,
-                    page.sketch,
-                ),
-                *((content.title, content.digest, content.shell) if content else ("", None, False)),
-                msgspec.msgpack.encode(content.media) if content and content.media else None,
-                changefreq_from(page.history) if options.changefreq == "auto" else None,
-            )
-        )
-    ledger.executemany(
-        "INSERT OR IGNORE INTO urls (key, url, reason, loc, lastmod, via, detail, status, depth, referrer, target,"
-        f" target_key, failed, links, sketch, title, digest, shell, media, changefreq) VALUES ({'?,' * 19}?)",
-        rows,
-    )
-
-
-def _find_orphans(ledger: sqlite3.Connection) -> None:
-    """Seeds that no other page links to."""
-    ledger.execute("CREATE TEMP TABLE orphans (key INTEGER PRIMARY KEY)")
-    if not ledger.execute(
-        "INSERT INTO orphans SELECT key FROM urls WHERE via = 'seed' AND reason IS NULL"
-    ).rowcount:
-        return
-    for key, links in ledger.execute("SELECT key, links FROM urls WHERE length(links)"):
-        ledger.executemany(
-            "DELETE FROM orphans WHERE key = ?", [(to,) for to in unpack_keys(links) if to != key]
-        )
-    ledger.execute(
-        "INSERT INTO problems SELECT 'orphan', url, 'no page links to it' FROM orphans JOIN urls USING (key)"
-        " ORDER BY url"
-    )
 
 
 def _keep_first(ledger: sqlite3.Connection, max_pages: int) -> None:
@@ -98,33 +43,4 @@ def _keep_first(ledger: sqlite3.Connection, max_pages: int) -> None:
         "UPDATE urls SET reason = ? WHERE key IN (SELECT key FROM urls WHERE reason IS NULL"
         " ORDER BY via = 'catalog', depth, length(url), url LIMIT -1 OFFSET ?)",
         (Reason.MAX_PAGES.value, max_pages),
-    )
-
-
-def _apply_hints(ledger: sqlite3.Connection, scope: Scope) -> None:
-    options = scope.options
-    if options.changefreq not in (None, "auto"):
-        ledger.execute("UPDATE urls SET changefreq = ?", (options.changefreq,))
-    if isinstance(options.priority, float):
-        ledger.execute("UPDATE urls SET priority = ?", (_decimal(options.priority),))
-    if options.priority == "auto":
-        from sitemapcrawl.ledger.priority import assign_priorities
-
-        assign_priorities(ledger)
-    if any(rule.changefreq or rule.priority is not None for rule in options.rules):
-        ledger.executemany(
-            "UPDATE urls SET changefreq = coalesce(?, changefreq), priority = coalesce(?, priority) WHERE key = ?",
-            (
-                (rule.changefreq, None if rule.priority is None else _decimal(rule.priority), key)
-                for key, url in ledger.execute("SELECT key, url FROM urls WHERE reason IS NULL")
-                if (rule := scope.rule_for(url))
-            ),
-        )
-
-
-def _decimal(priority: float) -> str:
-    return (
-        f"{priority:.1f}"
-        if round(priority, 1) == priority
-        else f"{priority:.4f}".rstrip("0").removesuffix(".")
     )

@@ -2,35 +2,30 @@
 
 import sqlite3
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import lru_cache, partial
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
+from sitemapcrawl.extract.dates import parse_w3c
 from sitemapcrawl.ledger.alternates import Alternates, Report
-from sitemapcrawl.options.model import Options
 from sitemapcrawl.policy.robots import Robots
 from sitemapcrawl.records.media import Media, News, Video
-from sitemapcrawl.records.site import Site
+from sitemapcrawl.sitemap.values import NEWS_SECONDS, past_date
 from sitemapcrawl.urls.normalize import origin_of
 from sitemapcrawl.urls.scope import Scope
 
-_DAY = 86_400
-NEWS_AGE = 2 * _DAY
 _NOTHING = Media()
 _decode = msgpack.Decoder(Media).decode
 
 
-def settle_media(
-    ledger: sqlite3.Connection, options: Options, site: Site, scope: Scope, robots: Robots, now: float
-) -> None:
+def settle_media(ledger: sqlite3.Connection, scope: Scope, robots: Robots, now: float) -> None:
     """Rewrite urls.media, and put what was left out into `problems`. urls.reason must be final."""
 
     def report(kind: str, url: str, detail: str) -> None:
         ledger.execute("INSERT INTO problems VALUES (?, ?, ?)", (kind, url, detail))
 
-    files = _Files(site, scope, robots)
+    options, files = scope.options, _Files(scope, robots)
     alternates = Alternates(ledger, scope, files.published)
     ledger.execute("UPDATE urls SET media = NULL WHERE reason IS NOT NULL AND media IS NOT NULL")
     if options.hreflang:
@@ -63,11 +58,11 @@ def _pages(ledger: sqlite3.Connection) -> Iterator[tuple[int, str, str, Media]]:
 class _Files:
     """The images, videos and players that pages name, which are never fetched."""
 
-    def __init__(self, site: Site, scope: Scope, robots: Robots) -> None:
-        self._site = site
+    def __init__(self, scope: Scope, robots: Robots) -> None:
+        self._site = scope.site
         self._scope = scope
         self._robots = robots
-        self._entry_origin = origin_of(site.entry_root)
+        self._entry_origin = origin_of(scope.site.entry_root)
         self.judge = lru_cache(maxsize=10_000)(self._judge)  # a logo is on every page
 
     def published(self, url: str) -> str:
@@ -123,10 +118,10 @@ def _video(video: Video, page_loc: str, files: _Files, report: Report) -> Video 
 
 
 def _news(news: News, name: str, now: float, report: Report) -> News | None:
-    age = now - datetime.fromisoformat(news.publication_date).replace(tzinfo=UTC).timestamp()
-    if age > NEWS_AGE:
+    # By the validator's own rules, as one fault there would hold back the whole sitemap.
+    if (parse_w3c(news.publication_date) or 0) < now - NEWS_SECONDS:
         return None
-    if age < -_DAY:  # a day allows for a date without a zone
+    if past_date(now)(news.publication_date):
         report(f"The article is left out: its publication_date, {news.publication_date}, is in the future")
     elif not news.title:
         report("The article is left out: it lacks a title")

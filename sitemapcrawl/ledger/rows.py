@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Sequence
 
+from sitemapcrawl.ledger.bulk import NULL, insert_all
 from sitemapcrawl.policy.lastmod import lastmod_text
 from sitemapcrawl.records.page import Page
 from sitemapcrawl.records.reasons import Reason
@@ -14,15 +15,17 @@ from sitemapcrawl.urls.scope import Scope
 _REFUSALS = "('robots', 'noindex', 'not_found', 'http_error', 'redirect', 'redirect_loop')"
 
 # A row that excludes a URL always wins. Of rows that list it, the latest does.
-# An empty string stands for NULL, as the sqlite3 module is slow to bind None.
 _INSERT = f"""
 INSERT INTO urls (key, url, loc, reason, detail, lastmod, via)
-VALUES (?1, ?2, ?2, nullif(?3, ''), ?4, nullif(?5, ''), 'catalog')
+SELECT column1, column2, column2, column3, column4, column5, 'catalog' FROM ({{rows}}) WHERE true
 ON CONFLICT (key) DO UPDATE SET
-    url = ?2, loc = ?2, reason = excluded.reason, detail = ?4, lastmod = coalesce(excluded.lastmod, lastmod),
+    url = excluded.url, loc = excluded.loc, reason = excluded.reason, detail = excluded.detail,
+    lastmod = coalesce(excluded.lastmod, lastmod),
     via = 'catalog', target = '', target_key = NULL, digest = NULL, sketch = NULL, shell = 0
-WHERE ?3 != '' OR iif(
-    via = 'catalog', reason IS NULL AND ?5 > coalesce(lastmod, ''), coalesce(reason, '') NOT IN {_REFUSALS}
+WHERE excluded.reason NOT NULL OR iif(
+    via = 'catalog',
+    reason IS NULL AND excluded.lastmod > coalesce(lastmod, ''),
+    coalesce(reason, '') NOT IN {_REFUSALS}
 )"""
 
 
@@ -30,20 +33,18 @@ def insert_rows(
     ledger: sqlite3.Connection, batches: Iterable[Sequence[Page]], scope: Scope, now: float
 ) -> None:
     mode = scope.options.lastmod
-    for rows in batches:
-        ledger.executemany(
-            _INSERT,
-            [
-                (
-                    row.key,
-                    row.url,
-                    row.reason.value if row.reason else "",
-                    row.detail,
-                    lastmod_text(row.history, mode, now) or "",
-                )
-                for row in rows
-            ],
+    values = (
+        (
+            row.key,
+            row.url,
+            str(row.reason) if row.reason else NULL,
+            row.detail,
+            lastmod_text(row.history, mode, now) or NULL,
         )
+        for rows in batches
+        for row in rows
+    )
+    insert_all(ledger, _INSERT, values)
     if scope.options.url:
         for folder in metacat_folders(scope.options, scope.site):
             ledger.execute(

@@ -2,7 +2,6 @@
 
 import time
 from datetime import UTC, datetime
-from typing import cast
 
 from msgspec import to_builtins
 from msgspec.structs import replace
@@ -14,6 +13,9 @@ DAY = 86_400
 KEEP_SECONDS = 7 * DAY  # how long a passing error keeps a page's entry
 _MOST_UNSTEADY = 3
 _MOST_VARIANTS = 12
+_YEAR_ONE = datetime.min.replace(
+    tzinfo=UTC
+).timestamp()  # a database's least date, east of UTC, lies before it
 
 _EVIDENCE = {
     "declared": "the page's own modified date",
@@ -70,11 +72,21 @@ def lastmod_text(history: History | None, mode: str, now: float) -> str | None:
     """The entry's `lastmod` under the option of that name."""
     if mode == "none":
         return None
-    if history is None or history.lastmod is None or history.lastmod > now:
-        return _day(now) if mode == "today" else None
+    if history is None or history.lastmod is None or not _YEAR_ONE <= history.lastmod <= now:
+        return day_text(now) if mode == "today" else None
     if history.evidence == "catalog_date" or (history.evidence == "declared" and not history.lastmod % DAY):
-        return _day(history.lastmod)
-    return cast(str, to_builtins(datetime.fromtimestamp(history.lastmod // 1, UTC)))  # RFC 3339, and quick
+        return day_text(history.lastmod)
+    return time_text(history.lastmod)
+
+
+def day_text(moment: float) -> str:
+    return "%04d-%02d-%02d" % time.gmtime(moment)[:3]  # noqa: UP031
+
+
+def time_text(moment: float) -> str:
+    """As in 2024-05-31T18:30:00Z. msgspec writes it several times as fast as strftime."""
+    text: str = to_builtins(datetime.fromtimestamp(moment // 1, UTC))
+    return text
 
 
 def _watched(history: History, last_digest: int, volatile: bool) -> History:
@@ -96,10 +108,6 @@ def _changed(history: History, digest: int, when: float, evidence: str) -> Histo
         changes=history.changes + 1,
         interval=interval,
     )
-
-
-def _day(moment: float) -> str:
-    return "%04d-%02d-%02d" % time.gmtime(moment)[:3]  # noqa: UP031
 
 
 def _last_sight(previous: Page, history: History) -> float:

@@ -6,11 +6,13 @@ It reports nothing. From the first block with anything in it that it cannot vouc
 import re
 from collections import deque
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import chain
 
+from sitemapcrawl.policy.lastmod import DAY, day_text
 from sitemapcrawl.sitemap import values
 from sitemapcrawl.sitemap.values import Place
+from sitemapcrawl.urls.scope import MAX_URL_LENGTH
 
 _SPACE = "[ \t\n]*+"
 _HEAD = re.compile(
@@ -19,13 +21,14 @@ _HEAD = re.compile(
 )
 _END = b"</url>"
 # Only what needs no second look: no fragment, no character reference, no space around a value.
+# An empty alternative is quicker than `?`, and one set of characters than a choice between escapes.
 _ENTRY = re.compile(
-    rf"{_SPACE}<url>{_SPACE}"
-    r"<loc>((?:[A-Za-z0-9\-._~!$'()*+,;=:@/?]++|%[0-9A-Fa-f]{2}|&amp;)++)</loc>"
-    rf"{_SPACE}(?:<lastmod>({values.DAY}(?:{values.TIME}(?:{values.ZONE}))?)</lastmod>{_SPACE})?"
-    rf"(?:<changefreq>(?:{'|'.join(values.CHANGEFREQS)})</changefreq>{_SPACE})?"
-    rf"(?:<priority>(?:0|1|0\.[0-9]+|1\.0+)</priority>{_SPACE})?</url>"
+    rf"{_SPACE}<url>{_SPACE}<loc>([A-Za-z0-9\-._~!$'()*+,;=:@/?%&]++)</loc>{_SPACE}"
+    rf"(?:<lastmod>({values.DAY}(?:{values.TIME}(?:{values.ZONE})|))</lastmod>{_SPACE}|)"
+    rf"(?:<changefreq>(?:{'|'.join(values.CHANGEFREQS)})</changefreq>{_SPACE}|)"
+    rf"(?:<priority>(?:0|1|0\.[0-9]+|1\.0+)</priority>{_SPACE}|)</url>"
 )
+_BAD_ESCAPE = re.compile("%(?![0-9A-Fa-f][0-9A-Fa-f])")
 
 
 class Skimmer:
@@ -33,7 +36,7 @@ class Skimmer:
         self.place = place  # if there is none, the first entry sets it
         self.seen: set[int] = set()  # a hash of each URL passed over
         self._lastmod_problem = values.past_date(now)
-        self._yesterday = f"{datetime.fromtimestamp(now - 86_400, UTC):%Y-%m-%d}"
+        self._yesterday = day_text(now - DAY)
         self._most_entries = most_entries
 
     def skim(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -61,15 +64,17 @@ class Skimmer:
             return False
         lines = "\n" + "\n".join(urls)
         if "&" in lines:
+            if lines.count("&") != lines.count("&amp;"):
+                return False
             urls = lines.replace("&amp;", "&").split()
-        if values.url_problem(urls[0]):
+        if _BAD_ESCAPE.search(lines) or values.url_problem(urls[0]):
             return False
         place = self.place or Place(urls[0], whole_host=True)
         hashes = set(map(hash, urls))
         faultless = (
             lines.count("\n" + place.folder.replace("&", "&amp;")) == len(urls)
             and not values.DOT_SEGMENT.search(lines)
-            and max(map(len, urls)) <= values.MAX_URL_LENGTH
+            and max(map(len, urls)) <= MAX_URL_LENGTH
             and len(hashes) == len(urls) <= self._most_entries - len(self.seen)
             and self.seen.isdisjoint(hashes)
         )

@@ -10,10 +10,11 @@ from ada_url import URL
 
 from sitemapcrawl.options.model import Changefreq
 from sitemapcrawl.sitemap.reader import XML_SPACE
+from sitemapcrawl.urls.scope import MAX_URL_LENGTH
 
 Check = Callable[[str], str]
 
-MAX_URL_LENGTH = 2047
+NEWS_SECONDS = 2 * 24 * 3600  # how long an article is news
 CLOCK_SLACK = 600  # seconds by which the writer's clock may differ from ours
 _EARLIEST_ZONE = 14 * 3600  # a day begins this much sooner there than in UTC
 
@@ -27,7 +28,7 @@ _ABSOLUTE = re.compile(r"https?://[^/?#]", re.IGNORECASE)
 _ESCAPED = re.compile(rf"((?i:https?)://[{_CHARACTER}%\[\]]++){_REST}(?:#{_REST})?", re.ASCII)
 _is_origin = lru_cache(maxsize=256)(URL.can_parse)
 DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
-TIME = r"T[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?"
+TIME = r"T[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+|)"
 ZONE = "Z|[+-](?:(?:0[0-9]|1[0-3]):[0-5][0-9]|14:00)"
 _DATE = re.compile(f"{DAY}(?P<time>{TIME}(?P<zone>{ZONE})?)?")
 _DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)", re.ASCII)
