@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from sitemapcrawl.ledger.bulk import NULL, insert_all
 from sitemapcrawl.policy.lastmod import lastmod_text
-from sitemapcrawl.records.page import Page
 from sitemapcrawl.records.reasons import Reason
+from sitemapcrawl.store.bundles import Row
 from sitemapcrawl.urls.identifiers import metacat_folders
 from sitemapcrawl.urls.scope import Scope
 
@@ -30,7 +30,7 @@ WHERE excluded.reason NOT NULL OR iif(
 
 
 def insert_rows(
-    ledger: sqlite3.Connection, batches: Iterable[Sequence[Page]], scope: Scope, now: float
+    ledger: sqlite3.Connection, batches: Iterable[Sequence[Row]], scope: Scope, now: float
 ) -> None:
     mode = scope.options.lastmod
     values = (
@@ -39,7 +39,7 @@ def insert_rows(
             row.url,
             str(row.reason) if row.reason else NULL,
             row.detail,
-            lastmod_text(row.history, mode, now) or NULL,
+            lastmod_text(row, mode, now) or NULL,
         )
         for rows in batches
         for row in rows

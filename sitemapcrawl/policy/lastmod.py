@@ -2,6 +2,7 @@
 
 import time
 from datetime import UTC, datetime
+from typing import Protocol
 
 from msgspec import to_builtins
 from msgspec.structs import replace
@@ -68,7 +69,12 @@ def describe(history: History) -> str:
     return f"{words}; it differs from fetch to fetch, which is no change" if history.unsteady else words
 
 
-def lastmod_text(history: History | None, mode: str, now: float) -> str | None:
+class Dated(Protocol):
+    lastmod: float | None
+    evidence: str
+
+
+def lastmod_text(history: Dated | None, mode: str, now: float) -> str | None:
     """The entry's `lastmod` under the option of that name."""
     if mode == "none":
         return None

@@ -9,9 +9,11 @@ from itertools import chain, count
 from operator import attrgetter
 from secrets import token_hex
 
-from msgspec import msgpack
+from msgspec import Raw, Struct, msgpack
 
+from sitemapcrawl.records.content import History
 from sitemapcrawl.records.page import Page, Via
+from sitemapcrawl.records.reasons import Reason
 from sitemapcrawl.store.base import Store
 from sitemapcrawl.urls.keys import hash64
 
@@ -22,7 +24,21 @@ _BUCKETS = range(-32, 32)  # of signed 64-bit keys, shifted
 _ROWS_A_NOTE = 250
 _NOTES_A_BATCH = 100
 
-_decode_rows = msgpack.Decoder(list[Page]).decode
+
+class Row(Struct, array_like=True, gc=False):
+    """What a catalog can say of a URL: a Page without the crawl's fields."""
+
+    key: int
+    url: str
+    lastmod: float | None
+    evidence: str
+    reason: Reason | None
+    detail: str
+
+
+_encode = msgpack.Encoder().encode
+_decode_rows = msgpack.Decoder(list[Row]).decode
+_UNDATED = History()
 
 
 class Bundler:
@@ -32,14 +48,18 @@ class Bundler:
     def __init__(self, run: int) -> None:
         self.name = token_hex(8)
         self._run = run
-        self._waiting: list[list[Page]] = [[] for _ in _BUCKETS]  # a negative bucket counts from the end
+        # Encoded at once: thousands of waiting objects would not fit in the processor's cache.
+        self._waiting: list[list[bytes]] = [[] for _ in _BUCKETS]  # a negative bucket counts from the end
         self._numbers = [count() for _ in _BUCKETS]
 
     def add(self, rows: Iterable[Page]) -> list[Page]:
         """Returns the notes that are full."""
         waiting = self._waiting
         for row in rows:
-            waiting[row.key >> _SHIFT].append(row)
+            history = row.history or _UNDATED
+            waiting[row.key >> _SHIFT].append(
+                _encode(Row(row.key, row.url, history.lastmod, history.evidence, row.reason, row.detail))
+            )
         return self._notes(_ROWS_A_NOTE)
 
     def rest(self) -> list[Page]:
@@ -50,12 +70,12 @@ class Bundler:
         for bucket in _BUCKETS:
             if len(rows := self._waiting[bucket]) >= least:
                 key = _note_key(self.name, bucket, next(self._numbers[bucket]))
-                notes.append(Page(key, "", self._run, Via.SOURCE, rows=msgpack.encode(rows)))
+                notes.append(Page(key, "", self._run, Via.SOURCE, rows=_encode(list(map(Raw, rows)))))
                 rows.clear()
         return notes
 
 
-def stored_rows(store: Store, run: int) -> Iterator[list[Page]]:
+def stored_rows(store: Store, run: int) -> Iterator[list[Row]]:
     """In batches, the rows of the run's sources that were read to their end."""
     for notes in _stored_notes(store, run, _BUCKETS):
         yield sorted([row for note in notes for row in _decode_rows(note.rows)], key=attrgetter("key"))
@@ -71,8 +91,8 @@ def stored_row(store: Store, run: int, key: int) -> Page | None:
     if not found:
         return None
     row = max(found, key=lambda row: bool(row.reason))
-    row.run = run
-    return row
+    history = None if row.lastmod is None else History(row.lastmod, row.evidence)
+    return Page(key, row.url, run, Via.CATALOG, history, row.reason, row.detail)
 
 
 def _stored_notes(store: Store, run: int, buckets: Iterable[int]) -> Iterator[list[Page]]:

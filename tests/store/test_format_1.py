@@ -2,10 +2,13 @@
 
 from base64 import b64decode
 
+from msgspec import msgpack
+
 from sitemapcrawl.records.content import Content, History
 from sitemapcrawl.records.media import Media, News, Video
 from sitemapcrawl.records.page import Page, Task, Via
 from sitemapcrawl.records.reasons import Reason
+from sitemapcrawl.store.bundles import Row
 from sitemapcrawl.store.codec import decode_page, decode_task
 
 PAGE = (
@@ -16,6 +19,7 @@ PAGE = (
     "Aw=="
 )
 TASK = "mwG1aHR0cHM6Ly9leGFtcGxlLmNvbS9hAqhyZWZlcnJlcqRzZWVkqG9yaWdpbmFsA5EEpWZldGNoBQY="
+ROW = "lgG1aHR0cHM6Ly9leGFtcGxlLmNvbS9hy0AAAAAAAAAArGNhdGFsb2dfZGF0ZahhcmNoaXZlZKZkZXRhaWw="
 
 
 def test_a_page():
@@ -98,4 +102,15 @@ def test_a_task():
         fetch_url="fetch",
         unconfirmed=5,
         rule=6,
+    )
+
+
+def test_a_row_of_a_catalog():
+    assert msgpack.decode(b64decode(ROW), type=Row) == Row(
+        key=1,
+        url="https://example.com/a",
+        lastmod=2.0,
+        evidence="catalog_date",
+        reason=Reason.ARCHIVED,
+        detail="detail",
     )
