@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-import msgspec
 from scrapy.settings import BaseSettings
 
 from sitemapcrawl.crawl.runs import result_blobs
@@ -62,12 +61,3 @@ def close_run(
             "The same command then goes on from here."
         ) from None
     return summary
-
-
-def context_blobs(scope: Scope, robots: Robots) -> dict[str, bytes | None]:
-    """What `explain` needs in order to judge a URL as the run did."""
-    return {
-        "site": msgspec.json.encode(scope.site),
-        "options": msgspec.json.encode(scope.options),
-        "robots": robots.text.encode(),
-    }

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-_FLAGS = (
+CHROMIUM_FLAGS = (
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
@@ -60,7 +60,7 @@ def configure(settings: BaseSettings, options: Options) -> None:
             + (f"{given} is not a program." if given else "there is none on PATH.")
             + " Install it (apt install chromium), or name it in the setting SITEMAP_CHROMIUM."
         )
-    launch |= {"executable_path": program, "args": [*_FLAGS, *launch.get("args", ())]}
+    launch |= {"executable_path": program, "args": [*CHROMIUM_FLAGS, *launch.get("args", ())]}
     # Ctrl-C is for the crawl, which closes the browser once it has put its work away.
     launch = {"handle_sigint": False, "handle_sigterm": False} | launch
     settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", launch, "cmdline")

@@ -6,9 +6,11 @@ from sitemapcrawl.crawl.identity import dead_here
 from sitemapcrawl.errors import OptionError, SitemapError
 from sitemapcrawl.options.load import result_options
 from sitemapcrawl.options.model import Options
+from sitemapcrawl.policy.robots import Robots
 from sitemapcrawl.policy.run_names import split_name
 from sitemapcrawl.records.summary import Summary
 from sitemapcrawl.store.base import Run, State, Store
+from sitemapcrawl.urls.scope import Scope
 
 RESUMABLE_FOR = 48 * 3600  # an older interrupted run would publish stale pages
 _RESULTS_KEPT = 10
@@ -39,6 +41,15 @@ def join_run(store: Store, options: Options, lease: float, only: int | None = No
         new = Run(run.id + 1 if run else 1, options.run, state.now, wanted)
         if store.begin(new):
             return new
+
+
+def context_blobs(scope: Scope, robots: Robots) -> dict[str, bytes | None]:
+    """What `explain` needs in order to judge a URL as the run did."""
+    return {
+        "site": msgspec.json.encode(scope.site),
+        "options": msgspec.json.encode(scope.options),
+        "robots": robots.text.encode(),
+    }
 
 
 def result_blobs(run: Run, summary: Summary) -> dict[str, bytes | None]:

@@ -13,14 +13,14 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from sitemapcrawl.crawl import feeding
-from sitemapcrawl.crawl.closing import close_run, context_blobs
+from sitemapcrawl.crawl.closing import close_run
 from sitemapcrawl.crawl.connection import Connection
 from sitemapcrawl.crawl.fetcher import Fetcher
 from sitemapcrawl.crawl.frontier import Frontier
 from sitemapcrawl.crawl.gate import Interrupted
 from sitemapcrawl.crawl.meta import IGNORE_ROBOTS
 from sitemapcrawl.crawl.preflight import find_start, read_robots
-from sitemapcrawl.crawl.runs import join_run, result_of
+from sitemapcrawl.crawl.runs import context_blobs, join_run, result_of
 from sitemapcrawl.crawl.traps import TrapWatch
 from sitemapcrawl.errors import SitemapError, StoreError
 from sitemapcrawl.linkextractors import reply_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sitemapcrawl.crawl.render import _FLAGS
+from sitemapcrawl.crawl.render import CHROMIUM_FLAGS
 from sitemapcrawl.options.model import Options
 from sitemapcrawl.records.outcome import Publication
 from sitemapcrawl.records.summary import Summary
@@ -18,7 +18,7 @@ sync_api = pytest.importorskip("playwright.sync_api", reason="needs the package 
 def browser():
     executable = program("chromium")
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=_FLAGS)
+        yield playwright.chromium.launch(executable_path=executable, args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture
