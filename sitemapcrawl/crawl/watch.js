@@ -2,20 +2,41 @@
 (() => {
   const LONGEST_AWAITED_TIMER = 2000;
   const { setTimeout: set, clearTimeout: clear } = window;
-  const timers = new Set();
+  const awaited = new Set(); // timers and requests
   let changes = 0;
+
+  // What follows a timer or a reply may take a moment to show.
+  const ended = (work) => {
+    if (awaited.delete(work)) changes++;
+  };
 
   window.setTimeout = (callback, delay, ...rest) => {
     const id = set(callback, delay, ...rest);
     if (!(delay > LONGEST_AWAITED_TIMER)) {
-      timers.add(id);
-      set(() => timers.delete(id), delay);
+      awaited.add(id);
+      set(() => ended(id), delay);
     }
     return id;
   };
   window.clearTimeout = (id) => {
-    timers.delete(id);
+    awaited.delete(id);
     clear(id);
+  };
+
+  // The crawler learns of a request only some time after the page has made it.
+  const { fetch } = window;
+  window.fetch = (...rest) => {
+    const reply = fetch(...rest);
+    const end = () => ended(reply);
+    awaited.add(reply);
+    reply.then(end, end);
+    return reply;
+  };
+  const { send } = XMLHttpRequest.prototype;
+  XMLHttpRequest.prototype.send = function (...rest) {
+    awaited.add(this);
+    this.addEventListener("loadend", () => ended(this));
+    return send.apply(this, rest);
   };
 
   new MutationObserver(() => changes++).observe(document, {
@@ -37,7 +58,7 @@
       const before = changes;
       await new Promise((resume) => set(resume, pause));
       return {
-        busy: changes > before || timers.size > 0 || document.readyState !== "complete",
+        busy: changes > before || awaited.size > 0 || document.readyState !== "complete",
         blank: !document.body?.innerText.trim() && !document.links.length && !shadowContent(document),
       };
     },

@@ -121,3 +121,19 @@ def test_no_browser(chromium, serve, crawl):
     broken = crawl(site.url, {"SITEMAP_CHROMIUM": "false"}, render="auto")
     for result in (missing, broken):
         assert result.code == 1 and "SITEMAP_CHROMIUM" in result.said and "Traceback" not in result.said
+
+
+def test_a_request_made_as_the_wait_ends_is_awaited(chromium, serve, crawl):
+    """The page sends it just before it reports its state, so the crawl has not yet seen it."""
+    code = """say("Loading");
+        const watch = __sitemapcrawl.watch;
+        let calls = 0;
+        __sitemapcrawl.watch = async (pause) => {
+            if (calls++) return watch(pause);
+            await new Promise((resume) => setTimeout(resume, 300));
+            const state = watch(0);
+            fetch("/api").then((reply) => reply.text()).then(link);
+            return state;
+        };"""
+    site = serve({"/": shell(code), "/api": "/late", "/late": html(text="Words of its own. " * 30)})
+    assert crawl(site.url, render="auto").paths == ["/", "/late"]
