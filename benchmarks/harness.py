@@ -1,6 +1,7 @@
 """Timing whole processes, and printing their ratios."""
 
 import argparse
+import compileall
 import os
 import statistics
 import subprocess
@@ -16,6 +17,9 @@ from tests.support.runs import crawl_command, environment, read_entries
 
 JDK = MANUALS["openjdk-17-doc"]
 WORK = Path(__file__).parent / ".work"  # installed peers and generated inputs
+
+# As pip does for the peers. Under PYTHONDONTWRITEBYTECODE, each timed process would compile the checkout.
+compileall.compile_dir(Path(__file__).parents[1] / "sitemapcrawl", quiet=1)
 
 
 @dataclass

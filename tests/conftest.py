@@ -27,6 +27,10 @@ def crawl(tmp_path):
     """Runs `scrapy crawl site` in the test's folder: crawl(url, settings={...}, env={...}, **options)."""
 
     def run(url=None, settings=None, env=None, **options):
+        env = {
+            "SSL_CERT_FILE": os.devnull,
+            **(env or {}),
+        }  # loading the public CAs is slow, and of no use here
         result = runs.run(runs.crawl_command(url, settings, **options), tmp_path, env)
         result.index_name = options.get(
             "index_name", "sitemap_index.xml" if "metacat" in options else "sitemap.xml"
