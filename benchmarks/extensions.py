@@ -11,7 +11,7 @@ EVERYTHING = {"images": True, "videos": True, "hreflang": True, "news": "Java"}
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, help="stop at this many pages (default: all)")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=9)  # the gap is smaller than a round's noise
     args = parser.parse_args()
     limit = {"max_pages": args.pages} if args.pages else {}
     with served() as nginx:
